@@ -1,0 +1,45 @@
+/* The adapter for runtimes that instrument themselves: the table that graphbloat.h looks up. */
+#include "probes/recorder/guest.h"
+#include "probes/recorder/recorder.h"
+#include "probes/spool/phase.h"
+#include "probes/stacks/site.h"
+
+/* A runtime's name is a string in its own library, which tells its frames from the user's. */
+static gb_site site_in(const gb_graph *graph)
+{
+    return gb_site_here(graph->runtime);
+}
+
+static void graph_open(gb_graph *graph)
+{
+    gb_record_graph_open(graph, site_in(graph));
+}
+
+static void node_added(const gb_graph *graph, const gb_node *node)
+{
+    gb_record_birth(graph, site_in(graph), node, NULL);
+}
+
+static void session_open(gb_session *session)
+{
+    gb_record_session_open(session, site_in(&session->graph));
+}
+
+static void run_end(const gb_run *run, const gb_plan *plan, uint64_t graph_size)
+{
+    uint64_t end_ns = gb_now_ns();
+    const gb_graph *graph = &run->session->graph;
+    if (!gb_plan_is_recorded(graph, plan->key))
+        gb_record_plan(graph, plan, site_in(graph));
+    gb_record_run(run, end_ns, plan->key, graph_size);
+}
+
+GB_EXPORT const gb_probe gb_probe_v1 = {
+    .graph_open = graph_open,
+    .graph_close = gb_record_graph_close,
+    .node_added = node_added,
+    .session_open = session_open,
+    .session_close = gb_record_session_close,
+    .run_end = run_end,
+    .now_ns = gb_now_ns,
+};

@@ -1,0 +1,148 @@
+/* graphbloat.h: lets graphbloat watch a dataflow runtime.
+ *
+ *     gb_graph graph = gb_graph_open("myflow");
+ *     gb_node_added(&graph, &(gb_node){.op = "Const", .position = 1, .bytes = 4});
+ *
+ *     gb_session session = gb_session_open(&graph);
+ *     gb_run run = gb_run_begin(&session);
+ *     ... find or make the plan ...
+ *     gb_run_prepared(&run);
+ *     ... execute it ...
+ *     gb_run_end(&run, &(gb_plan){.key = 1, .label = "loss", .newest = 1}, 1);
+ *
+ *     gb_session_close(&session);
+ *     gb_graph_close(&graph);
+ *
+ * There is nothing to link. When libgraphbloat.so is not preloaded, each call is one predictable
+ * branch. Any thread may call any function, and none fails or changes errno. Strings are copied.
+ * The handles are plain values that own nothing and stay valid across fork; their fields are
+ * private. Build the runtime as a shared library, so that its own frames are not blamed.
+ */
+#ifndef GRAPHBLOAT_H
+#define GRAPHBLOAT_H
+
+#include <dlfcn.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A node that has just been added to a graph. */
+typedef struct gb_node {
+    const char *op;    /* its type, such as "MatMul" */
+    uint64_t position; /* the graph's size with this node in it: 1 for the first */
+    uint64_t target;   /* position of the variable that it assigns or reads, else of its first
+                          input that is no constant, else 0 */
+    uint64_t bytes;    /* constant data that it embeds in the graph */
+} gb_node;
+
+/* What a run was asked to compute. */
+typedef struct gb_plan {
+    uint64_t key;      /* equal for runs of one graph with the same feeds and fetches */
+    const char *label; /* the fetches, for people */
+    uint64_t newest;   /* the highest position among the feeds and fetches */
+} gb_plan;
+
+typedef struct gb_graph {
+    const struct gb_probe *probe;
+    const char *runtime;
+    uint64_t key;
+} gb_graph;
+
+typedef struct gb_session {
+    gb_graph graph;
+    uint64_t key;
+} gb_session;
+
+typedef struct gb_run {
+    const gb_session *session;
+    uint64_t begin_ns;
+    uint64_t prepare_ns;
+} gb_run;
+
+/* Version 1 of the probe's table. It never changes: new calls come in tables of their own. */
+typedef struct gb_probe {
+    void (*graph_open)(gb_graph *graph);
+    void (*graph_close)(const gb_graph *graph);
+    void (*node_added)(const gb_graph *graph, const gb_node *node);
+    void (*session_open)(gb_session *session);
+    void (*session_close)(const gb_session *session);
+    void (*run_end)(const gb_run *run, const gb_plan *plan, uint64_t graph_size);
+    uint64_t (*now_ns)(void);
+} gb_probe;
+
+/* Private: the table called `name`, or NULL when no probe is preloaded. */
+static inline const void *gb_find_table(const char *name)
+{
+    const void *table = dlsym(NULL /* RTLD_DEFAULT, which needs _GNU_SOURCE */, name);
+    if (table == NULL)
+        (void)dlerror();
+    return table;
+}
+
+/* `runtime` names the runtime in reports, and must outlive the graph. */
+static inline gb_graph gb_graph_open(const char *runtime)
+{
+    gb_graph graph = {(const gb_probe *)gb_find_table("gb_probe_v1"), runtime, 0};
+    if (graph.probe != NULL)
+        graph.probe->graph_open(&graph);
+    return graph;
+}
+
+static inline void gb_graph_close(const gb_graph *graph)
+{
+    if (graph->probe != NULL)
+        graph->probe->graph_close(graph);
+}
+
+/* Call it on the stack of whoever asked for the node, and in order of position. */
+static inline void gb_node_added(const gb_graph *graph, const gb_node *node)
+{
+    if (graph->probe != NULL)
+        graph->probe->node_added(graph, node);
+}
+
+static inline gb_session gb_session_open(const gb_graph *graph)
+{
+    gb_session session = {*graph, 0};
+    if (graph->probe != NULL)
+        graph->probe->session_open(&session);
+    return session;
+}
+
+static inline void gb_session_close(const gb_session *session)
+{
+    if (session->graph.probe != NULL)
+        session->graph.probe->session_close(session);
+}
+
+/* `session` must stay where it is until the run ends. A run that is never ended is not counted. */
+static inline gb_run gb_run_begin(const gb_session *session)
+{
+    gb_run run = {session, 0, 0};
+    if (session->graph.probe != NULL)
+        run.begin_ns = session->graph.probe->now_ns();
+    return run;
+}
+
+/* Marks the time since gb_run_begin as preparation. Leave it out when the plan was cached. */
+static inline void gb_run_prepared(gb_run *run)
+{
+    if (run->session->graph.probe != NULL)
+        run->prepare_ns = run->session->graph.probe->now_ns() - run->begin_ns;
+}
+
+/* `graph_size` is the runtime's own count of the nodes in the graph. */
+static inline void gb_run_end(const gb_run *run, const gb_plan *plan, uint64_t graph_size)
+{
+    if (run->session->graph.probe != NULL)
+        run->session->graph.probe->run_end(run, plan, graph_size);
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,103 @@
+#include "probes/loader/imports.h"
+
+#include <stdint.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#if defined(__x86_64__)
+enum {
+    CALL_SLOT = R_X86_64_JUMP_SLOT,
+    ADDRESS_SLOT = R_X86_64_GLOB_DAT
+};
+#elif defined(__aarch64__)
+enum {
+    CALL_SLOT = R_AARCH64_JUMP_SLOT,
+    ADDRESS_SLOT = R_AARCH64_GLOB_DAT
+};
+#else
+#error "graphbloat does not know this architecture's relocations"
+#endif
+
+static const Elf64_Phdr *find_header(const struct dl_phdr_info *module, Elf64_Word type)
+{
+    for (int i = 0; i < module->dlpi_phnum; i++)
+        if (module->dlpi_phdr[i].p_type == type)
+            return &module->dlpi_phdr[i];
+    return NULL;
+}
+
+static uintptr_t dynamic_value(const struct dl_phdr_info *module, Elf64_Sxword tag)
+{
+    const Elf64_Phdr *header = find_header(module, PT_DYNAMIC);
+    if (header == NULL)
+        return 0;
+    const Elf64_Dyn *entry = (const void *)(module->dlpi_addr + header->p_vaddr);
+    while (entry->d_tag != DT_NULL && entry->d_tag != tag)
+        entry++;
+    return entry->d_tag == tag ? entry->d_un.d_val : 0;
+}
+
+/* The loader makes these addresses absolute only where the dynamic section is writable. */
+static const void *dynamic_table(const struct dl_phdr_info *module, Elf64_Sxword tag)
+{
+    uintptr_t address = dynamic_value(module, tag);
+    return (const void *)(address != 0 && address < module->dlpi_addr ? module->dlpi_addr + address
+                                                                      : address);
+}
+
+static uintptr_t page_of(uintptr_t address)
+{
+    return address & -(uintptr_t)getpagesize();
+}
+
+static bool is_read_only(const struct dl_phdr_info *module, uintptr_t slot)
+{
+    const Elf64_Phdr *relro = find_header(module, PT_GNU_RELRO);
+    if (relro == NULL)
+        return false;
+    uintptr_t start = module->dlpi_addr + relro->p_vaddr;
+    return slot >= page_of(start) && slot < page_of(start + relro->p_memsz);
+}
+
+static bool find_in_table(const struct dl_phdr_info *module, Elf64_Sxword table_tag,
+                          Elf64_Sxword size_tag, const char *prefix, gb_import *import)
+{
+    const Elf64_Rela *table = dynamic_table(module, table_tag);
+    const Elf64_Sym *symbols = dynamic_table(module, DT_SYMTAB);
+    const char *names = dynamic_table(module, DT_STRTAB);
+    if (table == NULL || symbols == NULL || names == NULL)
+        return false;
+    size_t count = dynamic_value(module, size_tag) / sizeof *table;
+    size_t nameless = table_tag == DT_RELA ? dynamic_value(module, DT_RELACOUNT) : 0;
+    for (size_t i = nameless; i < count; i++) {
+        Elf64_Xword type = ELF64_R_TYPE(table[i].r_info);
+        if (type != CALL_SLOT && type != ADDRESS_SLOT)
+            continue;
+        const char *name = names + symbols[ELF64_R_SYM(table[i].r_info)].st_name;
+        if (strncmp(name, prefix, strlen(prefix)) != 0)
+            continue;
+        uintptr_t slot = module->dlpi_addr + table[i].r_offset;
+        *import = (gb_import){name, (void **)slot, is_read_only(module, slot)};
+        return true;
+    }
+    return false;
+}
+
+bool gb_import_find(const struct dl_phdr_info *module, const char *prefix, gb_import *import)
+{
+    return find_in_table(module, DT_JMPREL, DT_PLTRELSZ, prefix, import) ||
+           find_in_table(module, DT_RELA, DT_RELASZ, prefix, import);
+}
+
+bool gb_import_redirect(const gb_import *import, void *replacement)
+{
+    void *page = (void *)page_of((uintptr_t)import->slot);
+    size_t size = (size_t)getpagesize();
+    if (import->is_read_only && mprotect(page, size, PROT_READ | PROT_WRITE) != 0)
+        return false;
+    __atomic_store_n(import->slot, replacement, __ATOMIC_RELEASE);
+    if (import->is_read_only)
+        mprotect(page, size, PROT_READ);
+    return true;
+}

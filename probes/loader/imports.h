@@ -1,0 +1,21 @@
+/* Reads and redirects the calls that a loaded module makes through its global offset table. This
+ * reaches what LD_PRELOAD cannot: names that we know only in part, and calls of one library. */
+#ifndef GB_LOADER_IMPORTS_H
+#define GB_LOADER_IMPORTS_H
+
+#include <link.h>
+#include <stdbool.h>
+
+typedef struct gb_import {
+    const char *name; /* valid while the module is loaded */
+    void **slot;
+    bool is_read_only;
+} gb_import;
+
+/* Finds the module's first import whose name starts with `prefix`. */
+bool gb_import_find(const struct dl_phdr_info *module, const char *prefix, gb_import *import);
+
+/* Returns false, and changes nothing, if the slot cannot be made writable. */
+bool gb_import_redirect(const gb_import *import, void *replacement);
+
+#endif

@@ -1,0 +1,161 @@
+#include "probes/loader/modules.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "probes/recorder/guest.h"
+
+static pthread_mutex_t visiting = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic uint64_t generation;
+
+static void lock_visits(void)
+{
+    pthread_mutex_lock(&visiting);
+}
+
+static void unlock_visits(void)
+{
+    pthread_mutex_unlock(&visiting);
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(lock_visits, unlock_visits, unlock_visits);
+}
+
+int gb_modules_visit(gb_module_visitor *visit, void *context)
+{
+    lock_visits();
+    int result = dl_iterate_phdr(visit, context);
+    unlock_visits();
+    return result;
+}
+
+bool gb_module_contains(const struct dl_phdr_info *module, const void *address)
+{
+    for (int i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *header = &module->dlpi_phdr[i];
+        uintptr_t offset = (uintptr_t)address - module->dlpi_addr - header->p_vaddr;
+        if (header->p_type == PT_LOAD && offset < header->p_memsz)
+            return true;
+    }
+    return false;
+}
+
+static void read_build_id(const char *notes, size_t size, gb_module *module)
+{
+    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
+        const ElfW(Nhdr) *note = (const void *)(notes + at);
+        size_t value = at + sizeof *note + ((note->n_namesz + 3) & ~3U);
+        at = value + ((note->n_descsz + 3) & ~3U);
+        if (note->n_type != NT_GNU_BUILD_ID || at > size ||
+            2 * (size_t)note->n_descsz >= sizeof module->build_id)
+            continue;
+        for (size_t i = 0; i < note->n_descsz; i++)
+            sprintf(module->build_id + 2 * i, "%02x", (unsigned char)notes[value + i]);
+    }
+}
+
+typedef struct address_search {
+    const void *address;
+    gb_module *module;
+} address_search;
+
+static int describe_if_holder(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    address_search *search = context;
+    gb_module *module = search->module;
+    if (!gb_module_contains(info, search->address))
+        return 0;
+    module->bias = info->dlpi_addr;
+    module->is_program = info->dlpi_name[0] == '\0';
+    module->build_id[0] = '\0';
+    for (const ElfW(Phdr) *h = info->dlpi_phdr; h < info->dlpi_phdr + info->dlpi_phnum; h++)
+        if (h->p_type == PT_NOTE)
+            read_build_id((const char *)(info->dlpi_addr + h->p_vaddr), h->p_memsz, module);
+    if (realpath(module->is_program ? "/proc/self/exe" : info->dlpi_name, module->path) == NULL)
+        snprintf(module->path, sizeof module->path, "%s", info->dlpi_name);
+    return 1;
+}
+
+bool gb_module_at(const void *address, gb_module *module)
+{
+    return gb_modules_visit(describe_if_holder, &(address_search){address, module}) != 0;
+}
+
+typedef struct name_search {
+    size_t skip;
+    char name[PATH_MAX];
+} name_search;
+
+static int copy_other_library_name(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    name_search *search = context;
+    if (info->dlpi_name[0] == '\0' || gb_module_contains(info, &generation) || search->skip-- > 0)
+        return 0;
+    snprintf(search->name, sizeof search->name, "%s", info->dlpi_name);
+    return 1;
+}
+
+/* dlopen must not be called during a visit, so each visit fetches only the next name. */
+static void *search_every_library(const char *name, void *_Atomic *holder)
+{
+    name_search search;
+    for (size_t index = 0;; index++) {
+        search.skip = index;
+        if (gb_modules_visit(copy_other_library_name, &search) == 0)
+            return NULL;
+        void *library = dlopen(search.name, RTLD_LAZY | RTLD_NOLOAD);
+        if (library == NULL)
+            continue;
+        void *symbol = dlsym(library, name);
+        if (symbol != NULL) {
+            *holder = library;
+            return symbol;
+        }
+        dlclose(library);
+    }
+}
+
+void *gb_find_symbol(const char *name)
+{
+    static void *_Atomic last_holder;
+    GB_KEEP_ERRNO;
+    void *symbol = dlsym(RTLD_NEXT, name);
+    if (symbol == NULL && last_holder != NULL)
+        symbol = dlsym(last_holder, name);
+    if (symbol == NULL)
+        symbol = search_every_library(name, &last_holder);
+    dlerror();
+    return symbol;
+}
+
+static int read_unload_count(struct dl_phdr_info *info, size_t size, void *count)
+{
+    (void)size;
+    *(uint64_t *)count = info->dlpi_subs;
+    return 1;
+}
+
+GB_EXPORT int dlclose(void *library)
+{
+    static int (*_Atomic real_dlclose)(void *);
+    if (real_dlclose == NULL)
+        real_dlclose = dlsym(RTLD_NEXT, "dlclose");
+    int result = real_dlclose(library);
+    uint64_t unloads = 0;
+    gb_modules_visit(read_unload_count, &unloads);
+    generation = unloads;
+    return result;
+}
+
+uint64_t gb_modules_generation(void)
+{
+    return atomic_load_explicit(&generation, memory_order_relaxed);
+}

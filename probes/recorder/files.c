@@ -1,0 +1,56 @@
+#include "probes/recorder/files.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void *map_descriptor(int descriptor, size_t size)
+{
+    void *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    if (mapping == MAP_FAILED)
+        return NULL;
+    madvise(mapping, size, MADV_DONTFORK);
+    return mapping;
+}
+
+/* Allocating past `ulimit -f` would kill the job with SIGXFSZ. */
+static bool within_size_limit(size_t size)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
+}
+
+void *gb_map_new_file(const char *path, size_t size, bool locked)
+{
+    if (!within_size_limit(size))
+        return NULL;
+    int descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (descriptor < 0)
+        return NULL;
+    fchmod(descriptor, 0600); /* whatever the job's umask */
+    void *mapping = NULL;
+    if ((!locked || flock(descriptor, LOCK_EX | LOCK_NB) == 0) &&
+        posix_fallocate(descriptor, 0, (off_t)size) == 0)
+        mapping = map_descriptor(descriptor, size);
+    if (mapping == NULL)
+        unlink(path);
+    close(descriptor);
+    return mapping;
+}
+
+void *gb_map_file(const char *path, size_t size)
+{
+    int descriptor = open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+    if (descriptor < 0)
+        return NULL;
+    struct stat status;
+    void *mapping = NULL;
+    if (fstat(descriptor, &status) == 0 && status.st_uid == geteuid() &&
+        (size_t)status.st_size >= size)
+        mapping = map_descriptor(descriptor, size);
+    close(descriptor);
+    return mapping;
+}

@@ -1,0 +1,15 @@
+/* Maps the spool's files. No descriptor stays open, and no mapping passes to a forked child. */
+#ifndef GB_RECORDER_FILES_H
+#define GB_RECORDER_FILES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Creates `path` with `size` zero bytes really allocated, so that no store to the mapping can
+ * raise SIGBUS. With `locked`, the mapping holds a flock. Returns NULL on any failure. */
+void *gb_map_new_file(const char *path, size_t size, bool locked);
+
+/* Maps an existing file of this user's that has at least `size` bytes, or returns NULL. */
+void *gb_map_file(const char *path, size_t size);
+
+#endif

@@ -1,0 +1,179 @@
+#include "probes/recorder/job.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#include "probes/recorder/files.h"
+#include "probes/recorder/guest.h"
+#include "probes/recorder/log.h"
+#include "probes/recorder/spawn.h"
+#include "probes/spool/phase.h"
+#include "probes/spool/ticket.h"
+
+enum {
+    EXIT_WAIT_MS = 10000,
+    EXIT_POLL_MS = 100,
+    JOIN_ATTEMPTS = 3,
+};
+
+static gb_ticket ticket;
+static gb_ticket_entry ticket_entry;
+static char spool[PATH_MAX + sizeof GB_SPOOL_SUFFIX];
+static char job_path[sizeof spool + sizeof GB_JOB_FILE];
+static char *const *arguments = (char *const[]){NULL};
+static void (*real_exit)(int);
+
+/* Not putenv: a shell brings its own, which does not work before its main. */
+static void put_in_environment(char *entry)
+{
+    size_t count = 0;
+    for (; environ != NULL && environ[count] != NULL; count++)
+        if (strncmp(environ[count], entry, sizeof GB_TICKET_VARIABLE) == 0) {
+            environ[count] = entry;
+            return;
+        }
+    char **larger = calloc(count + 2, sizeof *larger);
+    if (larger == NULL)
+        return;
+    if (count > 0)
+        memcpy(larger, environ, count * sizeof *larger);
+    larger[count] = entry;
+    environ = larger;
+}
+
+static gb_job_page *map_job_page(void)
+{
+    gb_job_page *job = gb_map_file(job_path, sizeof *job);
+    if (job == NULL || (job->magic == GB_SPOOL_MAGIC && job->started_ns == ticket.started_ns))
+        return job;
+    munmap(job, sizeof *job);
+    return NULL;
+}
+
+static bool collector_is_alive(void)
+{
+    int folder = open(spool, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return false;
+    bool locked = flock(folder, LOCK_SH | LOCK_NB) != 0;
+    close(folder);
+    return locked;
+}
+
+/* With no wrapper, the job's first process reports its own end, and waits so that the capture is
+ * whole when the shell's prompt is back. May run in a signal handler, or in a vfork child. */
+static void leave(int status, void *unused)
+{
+    (void)unused;
+    if (getpid() != ticket.owner)
+        return;
+    gb_job_page *job = map_job_page();
+    if (job == NULL)
+        return;
+    gb_log_finish();
+    gb_phase_end_job(job, W_EXITCODE(status & 0xff, 0));
+    for (int waited = 0; waited < EXIT_WAIT_MS && collector_is_alive(); waited += EXIT_POLL_MS)
+        if (gb_phase_await(job, GB_JOB_SETTLED, EXIT_POLL_MS))
+            break;
+}
+
+/* Some shells leave only by this door. */
+GB_EXPORT void _exit(int status)
+{
+    leave(status, NULL);
+    if (real_exit != NULL)
+        real_exit(status);
+    for (;;)
+        syscall(SYS_exit_group, status);
+}
+
+static void start_once(void)
+{
+    GB_KEEP_ERRNO;
+    bool inherited = gb_ticket_inherit(&ticket);
+    if (!inherited)
+        gb_ticket_issue(&ticket, NULL);
+    gb_ticket_format(&ticket, &ticket_entry);
+    if (!inherited)
+        put_in_environment(ticket_entry.text);
+    snprintf(spool, sizeof spool, "%s" GB_SPOOL_SUFFIX, ticket.capture);
+    snprintf(job_path, sizeof job_path, "%s/" GB_JOB_FILE, spool);
+    gb_spawn_prepare();
+    real_exit = dlsym(RTLD_NEXT, "_exit");
+    /* Registered this early, it runs after the program's own handlers and destructors. */
+    on_exit(leave, NULL);
+}
+
+void gb_job_start(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_once);
+}
+
+__attribute__((constructor)) static void construct(int argc, char **argv)
+{
+    (void)argc;
+    arguments = argv;
+    gb_job_start();
+}
+
+/* AddressSanitizer aborts a program in which it is not the first library, unless told not to. */
+GB_EXPORT const char *__asan_default_options(void);
+const char *__asan_default_options(void)
+{
+    return "verify_asan_link_order=0";
+}
+
+char *const *gb_job_arguments(void)
+{
+    return arguments;
+}
+
+const char *gb_job_spool(void)
+{
+    gb_job_start();
+    return spool;
+}
+
+static gb_stream_page *create_stream_page(const char *path)
+{
+    gb_stream_page *page = gb_map_new_file(path, sizeof *page, true);
+    if (page == NULL)
+        return NULL;
+    page->pid = (uint32_t)getpid();
+    page->parent_pid = (uint32_t)getppid();
+    if (getcwd(page->directory, sizeof page->directory) == NULL)
+        page->directory[0] = '\0';
+    size_t used = 0;
+    for (char *const *word = arguments; *word != NULL && used < sizeof page->command; word++)
+        used += (size_t)snprintf(page->command + used, sizeof page->command - used, "%s%s",
+                                 word == arguments ? "" : " ", *word);
+    page->magic = GB_SPOOL_MAGIC;
+    return page;
+}
+
+gb_stream_page *gb_job_join(const char *path)
+{
+    for (int attempt = 0; attempt < JOIN_ATTEMPTS; attempt++) {
+        gb_job_page *job = map_job_page();
+        if (job != NULL) {
+            /* The collector sets `closing` and then reads `joined`, so one of us sees the other. */
+            job->joined++;
+            bool welcome = !job->closing;
+            if (!welcome)
+                job->joined--;
+            munmap(job, sizeof *job);
+            if (welcome)
+                return create_stream_page(path);
+        }
+        if (!gb_spawn_collector(ticket_entry.text))
+            break;
+    }
+    return NULL;
+}

@@ -1,0 +1,21 @@
+/* This process's place in the job: which spool it writes to, and who collects it. */
+#ifndef GB_RECORDER_JOB_H
+#define GB_RECORDER_JOB_H
+
+#include "probes/spool/format.h"
+
+/* Finds or starts the job. The library's constructor calls it, but another library's may record
+ * an event earlier. Makes no file. */
+void gb_job_start(void);
+
+/* The program's arguments, ending in NULL. Empty until the constructor has run. */
+char *const *gb_job_arguments(void);
+
+/* The spool's folder. */
+const char *gb_job_spool(void);
+
+/* Counts this process in, first starting a collector if the job has none, and creates its stream
+ * page at `path`. Returns NULL on failure, which the collector or the user has then been told. */
+gb_stream_page *gb_job_join(const char *path);
+
+#endif

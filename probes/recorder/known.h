@@ -1,0 +1,15 @@
+/* Remembers which keys this process's stream has defined, so that an event can carry a key
+ * instead of what it stands for. It is a cache: a key that it forgets is only defined again, so
+ * there is no limit on sites or signatures. Lock-free, and empty again after fork. */
+#ifndef GB_RECORDER_KNOWN_H
+#define GB_RECORDER_KNOWN_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+bool gb_is_known(uint64_t key);
+
+/* Call it only after the key's definition is in the log. */
+void gb_make_known(uint64_t key);
+
+#endif

@@ -1,0 +1,161 @@
+/* A writer claims bytes of the current segment with one atomic add, and settles them with another
+ * when it has written them. Whoever settles a segment's last byte unmaps it, so a slow writer never
+ * loses its memory, and a fast one never waits for it. */
+#include "probes/recorder/log.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
+#include "probes/recorder/files.h"
+#include "probes/recorder/guest.h"
+#include "probes/recorder/job.h"
+#include "probes/spool/phase.h"
+
+enum {
+    HEADER_SIZE = sizeof(uint64_t),
+    CAPACITY = GB_SEGMENT_SIZE - HEADER_SIZE, /* leaves room for the seal */
+    MAX_MAPPED = 256,                         /* each stalled writer can pin one segment */
+    DROPS_BETWEEN_RETRIES = 4096,
+};
+
+typedef struct segment {
+    _Atomic uint64_t claimed;
+    _Atomic uint64_t settled;
+    char *_Atomic base; /* NULL when this slot is free */
+} segment;
+
+static struct stream {
+    segment *_Atomic current;
+    gb_stream_page *_Atomic page;
+    _Atomic bool abandoned;    /* the process could not join the job */
+    _Atomic uint64_t retry_at; /* the count of dropped records at which to ask for space again */
+    pthread_mutex_t lock;      /* for beginning a segment */
+    char name[PATH_MAX + 64];
+    segment segments[MAX_MAPPED];
+} stream;
+
+/* A forked child has none of the mappings, and begins a stream of its own at its first event. */
+static void forget_stream(void)
+{
+    if (stream.name[0] != '\0')
+        memset(&stream, 0, sizeof stream);
+    pthread_mutex_init(&stream.lock, NULL);
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_stream);
+}
+
+static void store_header(char *record, size_t size, gb_record_kind kind)
+{
+    atomic_store_explicit((_Atomic uint64_t *)record, (uint64_t)kind << 32 | size,
+                          memory_order_release);
+}
+
+static void settle(segment *home, size_t size)
+{
+    if (atomic_fetch_add(&home->settled, size) + size < GB_SEGMENT_SIZE)
+        return;
+    munmap(home->base, GB_SEGMENT_SIZE);
+    home->base = NULL;
+}
+
+static void join_job(void)
+{
+    char path[sizeof stream.name + sizeof GB_STREAM_SUFFIX];
+    /* exec keeps the process id, so the time is part of the name. */
+    snprintf(stream.name, sizeof stream.name, "%s/%016" PRIx64 "-%d", gb_job_spool(), gb_now_ns(),
+             getpid());
+    snprintf(path, sizeof path, "%s" GB_STREAM_SUFFIX, stream.name);
+    stream.page = gb_job_join(path);
+    stream.abandoned = stream.page == NULL;
+}
+
+static bool begin_segment(gb_stream_page *page)
+{
+    segment *slot = stream.segments;
+    while (slot < stream.segments + MAX_MAPPED && slot->base != NULL)
+        slot++;
+    char path[sizeof stream.name + 16];
+    snprintf(path, sizeof path, "%s.%" PRIu32, stream.name, page->segments);
+    if (slot == stream.segments + MAX_MAPPED ||
+        (slot->base = gb_map_new_file(path, GB_SEGMENT_SIZE, false)) == NULL) {
+        stream.retry_at = page->dropped + DROPS_BETWEEN_RETRIES;
+        return false;
+    }
+    page->segments++;
+    slot->settled = 0;
+    slot->claimed =
+        0; /* from here on, even a writer that remembers this slot's last use may write */
+    stream.current = slot;
+    return true;
+}
+
+/* Returns whether there is now a segment that may have room. */
+static bool make_room(void)
+{
+    if (stream.abandoned || (stream.page != NULL && stream.page->dropped < stream.retry_at))
+        return false;
+    GB_KEEP_ERRNO;
+    GB_NO_CANCELLATION;
+    pthread_mutex_lock(&stream.lock);
+    if (stream.page == NULL && !stream.abandoned)
+        join_job();
+    segment *current = stream.current;
+    bool has_room = current != NULL && current->claimed <= CAPACITY;
+    if (!has_room && stream.page != NULL)
+        has_room = begin_segment(stream.page);
+    pthread_mutex_unlock(&stream.lock);
+    return has_room;
+}
+
+/* Returns `size` bytes of the segment `*home`, or NULL if there is no space to be had. */
+static char *claim(size_t size, segment **home)
+{
+    do {
+        *home = stream.current;
+        if (*home == NULL)
+            continue;
+        uint64_t offset = atomic_fetch_add(&(*home)->claimed, size);
+        if (offset + size <= CAPACITY)
+            return (*home)->base + offset;
+        if (offset <= CAPACITY) { /* true for exactly one writer */
+            store_header((*home)->base + offset, GB_SEGMENT_SIZE - offset, GB_RECORD_SEAL);
+            settle(*home, GB_SEGMENT_SIZE - offset);
+        }
+    } while (make_room());
+    return NULL;
+}
+
+bool gb_log_append(gb_record_kind kind, const gb_part *parts, size_t count)
+{
+    size_t size = HEADER_SIZE;
+    for (size_t i = 0; i < count; i++)
+        size += parts[i].size + parts[i].terminated;
+    size = (size + GB_RECORD_ALIGNMENT - 1) & -(size_t)GB_RECORD_ALIGNMENT;
+
+    segment *home;
+    char *record = claim(size, &home);
+    if (record == NULL) {
+        if (stream.page != NULL)
+            stream.page->dropped++;
+        return false;
+    }
+    store_header(record, size, GB_RECORD_UNCOMMITTED);
+    atomic_signal_fence(memory_order_seq_cst); /* a kill must not find a body with no size */
+    char *cursor = record + HEADER_SIZE;
+    for (size_t i = 0; i < count; i++)
+        cursor = (char *)mempcpy(cursor, parts[i].data, parts[i].size) + parts[i].terminated;
+    store_header(record, size, kind);
+    settle(home, size);
+    return true;
+}
+
+void gb_log_finish(void)
+{
+    if (stream.page != NULL)
+        stream.page->finished = true;
+}

@@ -1,0 +1,42 @@
+/* This process's stream: one ordered log of records that all its threads append to. */
+#ifndef GB_RECORDER_LOG_H
+#define GB_RECORDER_LOG_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "probes/spool/format.h"
+
+/* Longer text is cut, so that any record fits in a segment. */
+enum {
+    GB_MAX_TEXT = GB_SEGMENT_SIZE / 4
+};
+
+typedef struct gb_part {
+    const void *data;
+    size_t size;
+    bool terminated; /* a NUL follows it in the record */
+} gb_part;
+
+static inline gb_part gb_text(const char *text)
+{
+    size_t length = text != NULL ? strlen(text) : 0;
+    return (gb_part){length > 0 ? text : "", length < GB_MAX_TEXT ? length : GB_MAX_TEXT, true};
+}
+
+#define GB_BODY(body) ((gb_part){&(body), sizeof(body), false})
+
+/* Appends one record made of the given gb_parts. */
+#define GB_LOG(kind, ...)                               \
+    gb_log_append(kind, (const gb_part[]){__VA_ARGS__}, \
+                  sizeof((const gb_part[]){__VA_ARGS__}) / sizeof(gb_part))
+
+/* Any thread may call it. It takes a lock and makes system calls only to begin a segment. Returns
+ * false if the record was lost, and then the loss has been counted. */
+bool gb_log_append(gb_record_kind kind, const gb_part *parts, size_t count);
+
+/* Tells the collector not to wait for this process to die. Async-signal-safe. */
+void gb_log_finish(void);
+
+#endif

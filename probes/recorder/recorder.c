@@ -1,0 +1,149 @@
+#include "probes/recorder/recorder.h"
+
+#include "probes/recorder/guest.h"
+#include "probes/recorder/known.h"
+#include "probes/recorder/log.h"
+#include "probes/spool/hash.h"
+#include "probes/spool/phase.h"
+
+static GB_THREAD_LOCAL struct {
+    uint32_t number; /* unlike a thread id, never used again */
+    bool has_added;
+} this_thread;
+
+static uint32_t thread_number(void)
+{
+    static _Atomic uint32_t threads;
+    if (this_thread.number == 0)
+        this_thread.number = ++threads;
+    return this_thread.number;
+}
+
+static uint64_t fresh_key(void)
+{
+    static _Atomic uint64_t issued;
+    return gb_key(gb_hash(gb_hash(0, ++issued), 0));
+}
+
+/* Graphs and sessions are defined before every use, not only when they are opened: a forked child
+ * goes on using its parent's, in a stream that has not heard of them. */
+static void define_graph(const gb_graph *graph, gb_site site)
+{
+    if (gb_is_known(graph->key))
+        return;
+    gb_graph_record record = {graph->key, site, gb_now_ns()};
+    if (GB_LOG(GB_RECORD_GRAPH, GB_BODY(record), gb_text(graph->runtime), gb_text("nodes")))
+        gb_make_known(graph->key);
+}
+
+static void define_session(const gb_session *session, gb_site site)
+{
+    if (gb_is_known(session->key))
+        return;
+    define_graph(&session->graph, GB_SITE_UNKNOWN);
+    gb_session_record record = {session->key, session->graph.key, site, gb_now_ns()};
+    if (GB_LOG(GB_RECORD_SESSION, GB_BODY(record)))
+        gb_make_known(session->key);
+}
+
+static void record_change(gb_record_kind kind, uint64_t key)
+{
+    gb_change_record record = {key, gb_now_ns()};
+    GB_LOG(kind, GB_BODY(record));
+}
+
+void gb_record_graph_open(gb_graph *graph, gb_site site)
+{
+    graph->key = fresh_key();
+    define_graph(graph, site);
+}
+
+void gb_record_graph_traced(const gb_graph *graph)
+{
+    define_graph(graph, GB_SITE_UNKNOWN);
+    record_change(GB_RECORD_GRAPH_TRACED, graph->key);
+}
+
+void gb_record_graph_close(const gb_graph *graph)
+{
+    define_graph(graph, GB_SITE_UNKNOWN);
+    record_change(GB_RECORD_GRAPH_CLOSED, graph->key);
+}
+
+void gb_record_birth(const gb_graph *graph, gb_site site, const gb_node *node, const char *cause)
+{
+    define_graph(graph, GB_SITE_UNKNOWN);
+    gb_birth_record record = {
+        .graph = graph->key,
+        .site = site,
+        .time_ns = gb_now_ns(),
+        .position = node->position,
+        .target = node->target,
+        .bytes = node->bytes,
+        .count = 1,
+        .thread = thread_number(),
+    };
+    GB_LOG(GB_RECORD_BIRTH, GB_BODY(record), gb_text(node->op), gb_text(cause));
+    this_thread.has_added = true;
+}
+
+void gb_record_session_open(gb_session *session, gb_site site)
+{
+    session->key = fresh_key();
+    define_session(session, site);
+}
+
+void gb_record_session_close(const gb_session *session)
+{
+    define_session(session, GB_SITE_UNKNOWN);
+    record_change(GB_RECORD_SESSION_CLOSED, session->key);
+}
+
+static uint64_t signature_key(const gb_graph *graph, uint64_t plan_key)
+{
+    return gb_key(gb_hash(gb_hash(graph->key, plan_key), 0));
+}
+
+bool gb_plan_is_recorded(const gb_graph *graph, uint64_t key)
+{
+    return gb_is_known(signature_key(graph, key));
+}
+
+void gb_record_plan(const gb_graph *graph, const gb_plan *plan, gb_site site)
+{
+    define_graph(graph, GB_SITE_UNKNOWN);
+    gb_signature_record record = {signature_key(graph, plan->key), graph->key, site, plan->newest};
+    if (GB_LOG(GB_RECORD_SIGNATURE, GB_BODY(record), gb_text(plan->label)))
+        gb_make_known(record.key);
+}
+
+void gb_record_run(const gb_run *run, uint64_t end_ns, uint64_t plan_key, uint64_t graph_size)
+{
+    define_session(run->session, GB_SITE_UNKNOWN);
+    gb_run_record record = {
+        .session = run->session->key,
+        .signature = signature_key(&run->session->graph, plan_key),
+        .begin_ns = run->begin_ns,
+        .prepare_ns = run->prepare_ns,
+        .execute_ns = end_ns - run->begin_ns - run->prepare_ns,
+        .graph_size = graph_size,
+        .thread = thread_number(),
+        .follows_birth = this_thread.has_added,
+    };
+    GB_LOG(GB_RECORD_RUN, GB_BODY(record));
+    this_thread.has_added = false;
+}
+
+void gb_record_doubt(gb_doubt doubt, const char *message)
+{
+    static const char *const codes[] = {
+        [GB_DOUBT_UNOBSERVED] = "unobserved",
+        [GB_DOUBT_CROSS_CHECK] = "cross-check-failed",
+    };
+    uint64_t key = gb_key(gb_hash_text(GB_RECORD_DOUBT, message));
+    if (gb_is_known(key))
+        return;
+    gb_doubt_record record = {gb_now_ns()};
+    if (GB_LOG(GB_RECORD_DOUBT, GB_BODY(record), gb_text(codes[doubt]), gb_text(message)))
+        gb_make_known(key);
+}

@@ -1,0 +1,45 @@
+/* The events that every adapter translates its runtime into. Any thread may call these. None
+ * fails, changes errno or calls into Python, so they may be called under an adapter's lock. */
+#ifndef GB_RECORDER_RECORDER_H
+#define GB_RECORDER_RECORDER_H
+
+#include <stdbool.h>
+
+#include "probes/include/graphbloat.h"
+
+/* The key of a call stack: see stacks/site.h. */
+typedef uint64_t gb_site;
+#define GB_SITE_UNKNOWN ((gb_site)0)
+
+/* Gives `graph`, whose runtime is set, its key. */
+void gb_record_graph_open(gb_graph *graph, gb_site site);
+
+/* The graph has become the body of a function. */
+void gb_record_graph_traced(const gb_graph *graph);
+
+void gb_record_graph_close(const gb_graph *graph);
+
+/* `cause` is a sentence, or NULL. */
+void gb_record_birth(const gb_graph *graph, gb_site site, const gb_node *node, const char *cause);
+
+/* Gives `session`, whose graph is set, its key. */
+void gb_record_session_open(gb_session *session, gb_site site);
+
+void gb_record_session_close(const gb_session *session);
+
+/* Whether gb_record_plan can be left out for the plan with this key. */
+bool gb_plan_is_recorded(const gb_graph *graph, uint64_t key);
+
+void gb_record_plan(const gb_graph *graph, const gb_plan *plan, gb_site site);
+
+void gb_record_run(const gb_run *run, uint64_t end_ns, uint64_t plan_key, uint64_t graph_size);
+
+typedef enum gb_doubt {
+    GB_DOUBT_UNOBSERVED,
+    GB_DOUBT_CROSS_CHECK,
+} gb_doubt;
+
+/* Keeps the capture from being called clean. The same `message` is recorded once. */
+void gb_record_doubt(gb_doubt doubt, const char *message);
+
+#endif

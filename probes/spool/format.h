@@ -1,0 +1,181 @@
+/* The spool: how events get from watched processes to the collector. Private to one release.
+ *
+ *     CAPTURE.spool/job            one gb_job_page, made by the command
+ *     CAPTURE.spool/NAME.stream    one gb_stream_page per process image that records
+ *     CAPTURE.spool/NAME.0, .1 ... that process's segments, GB_SEGMENT_SIZE bytes each
+ *
+ * Every file is preallocated, zero-filled and shared through mmap, so what has been stored
+ * survives any death of its writer. A segment is a sequence of records, each a multiple of 8 bytes:
+ *
+ *     header   64 bits: the record's size in the low half, its kind in the high half
+ *     body     the struct of that kind
+ *     tail     its strings, each with a NUL, or its array
+ *
+ * Invariants:
+ *  - A writer stores the size, then the rest, and last the kind. A record is committed once it
+ *    has a kind. In a dead process's segment, a zero header is 8 bytes that were claimed and
+ *    never written, and a header with no kind is a record to step over.
+ *  - A full segment ends in a GB_RECORD_SEAL, and the stream goes on in the next.
+ *  - Sources, frames, sites, graphs, sessions and signatures are named by non-zero 64-bit keys. A
+ *    key is defined earlier in its stream than any use. It may be defined again: the first stands.
+ *  - A writer's mapping of its stream page holds a flock, which thus lasts until exit or exec with
+ *    no descriptor open. The collector holds a flock on the folder.
+ *  - A process counts itself in `joined` before it makes its stream, so that one which fails to,
+ *    or whose files are deleted, is missed.
+ *  - Segments are unlinked once stored, and never truncated.
+ */
+#ifndef GB_SPOOL_FORMAT_H
+#define GB_SPOOL_FORMAT_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#define GB_SPOOL_SUFFIX ".spool"
+#define GB_STREAM_SUFFIX ".stream"
+#define GB_JOB_FILE "job"
+
+/* "gbspool" and the version of the format. */
+#define GB_SPOOL_MAGIC UINT64_C(0x016c6f6f70736267)
+
+enum {
+    GB_SEGMENT_SIZE = 1 << 20,
+    GB_RECORD_ALIGNMENT = 8,
+    GB_MAX_STACK_DEPTH = 256,
+};
+
+typedef enum gb_job_phase {
+    GB_JOB_RUNNING,
+    GB_JOB_ENDED,   /* the owner has stored `wait_status` */
+    GB_JOB_SETTLED, /* the collector has stored all that there is, and the owner may leave */
+} gb_job_phase;
+
+/* The start time tells a process from a later one with its id. */
+typedef struct gb_process_mark {
+    uint64_t pid;
+    uint64_t start_ticks;
+} gb_process_mark;
+
+typedef struct gb_job_page {
+    uint64_t magic;
+    uint64_t started_ns;       /* CLOCK_MONOTONIC, like every time in the spool */
+    gb_process_mark owner;     /* reports the job's end: `graphbloat run`, or the first process */
+    gb_process_mark worker;    /* what `run` started, or the process that asked for a collector */
+    _Atomic uint64_t ended_ns; /* non-zero once `wait_status` holds */
+    int32_t wait_status;
+    _Atomic uint32_t phase; /* a gb_job_phase, and a futex */
+    _Atomic uint32_t joined;
+    _Atomic uint32_t closing; /* the collector is leaving: a newcomer must start another */
+} gb_job_page;
+
+typedef struct gb_stream_page {
+    _Atomic uint64_t magic; /* stored last */
+    _Atomic uint64_t dropped;
+    _Atomic uint32_t segments;
+    _Atomic uint32_t finished; /* the writer is exiting, and only waits for the collector */
+    uint32_t pid;
+    uint32_t parent_pid;
+    char directory[1024];
+    char command[3040]; /* for people: the arguments, joined by spaces */
+} gb_stream_page;
+
+typedef enum gb_record_kind {
+    GB_RECORD_UNCOMMITTED,
+    GB_RECORD_SEAL,
+    GB_RECORD_SOURCE,
+    GB_RECORD_PYTHON_FRAME,
+    GB_RECORD_NATIVE_FRAME,
+    GB_RECORD_SITE,
+    GB_RECORD_GRAPH,
+    GB_RECORD_GRAPH_TRACED,
+    GB_RECORD_GRAPH_CLOSED,
+    GB_RECORD_SESSION,
+    GB_RECORD_SESSION_CLOSED,
+    GB_RECORD_BIRTH,
+    GB_RECORD_SIGNATURE,
+    GB_RECORD_RUN,
+    GB_RECORD_DOUBT,
+    GB_RECORD_KINDS
+} gb_record_kind;
+
+/* Python source that is in no file. Tail: the text. */
+typedef struct gb_source_record {
+    uint64_t key;
+} gb_source_record;
+
+/* Tail: file, function. */
+typedef struct gb_python_frame_record {
+    uint64_t key;
+    uint64_t source; /* 0 if the source is in the file, or nowhere */
+    uint64_t line;
+} gb_python_frame_record;
+
+/* Tail: the module's path, its build id in hexadecimal. */
+typedef struct gb_native_frame_record {
+    uint64_t key;
+    uint64_t address; /* a return address, as the module's file counts them */
+    uint64_t in_runtime;
+} gb_native_frame_record;
+
+/* Tail: `depth` frame keys, innermost first. Site 0 is the unknown site. */
+typedef struct gb_site_record {
+    uint64_t key;
+    uint64_t depth;
+} gb_site_record;
+
+/* Tail: runtime, unit. */
+typedef struct gb_graph_record {
+    uint64_t key;
+    uint64_t site;
+    uint64_t time_ns;
+} gb_graph_record;
+
+typedef struct gb_session_record {
+    uint64_t key;
+    uint64_t graph;
+    uint64_t site;
+    uint64_t time_ns;
+} gb_session_record;
+
+/* A graph became a function's body, or a graph or session was closed. */
+typedef struct gb_change_record {
+    uint64_t key;
+    uint64_t time_ns;
+} gb_change_record;
+
+/* Tail: op, cause (empty if there is none). */
+typedef struct gb_birth_record {
+    uint64_t graph;
+    uint64_t site;
+    uint64_t time_ns;
+    uint64_t position;
+    uint64_t target;
+    uint64_t bytes;
+    uint32_t count;
+    uint32_t thread;
+} gb_birth_record;
+
+/* Tail: label. */
+typedef struct gb_signature_record {
+    uint64_t key;
+    uint64_t graph;
+    uint64_t site;
+    uint64_t newest;
+} gb_signature_record;
+
+typedef struct gb_run_record {
+    uint64_t session;
+    uint64_t signature;
+    uint64_t begin_ns;
+    uint64_t prepare_ns;
+    uint64_t execute_ns;
+    uint64_t graph_size;
+    uint32_t thread;
+    uint32_t follows_birth; /* the thread has added a unit since its last run */
+} gb_run_record;
+
+/* An adapter could not see something. Tail: the reason's code, a sentence. */
+typedef struct gb_doubt_record {
+    uint64_t time_ns;
+} gb_doubt_record;
+
+#endif

@@ -1,0 +1,33 @@
+/* The ticket: an environment variable that takes every process of a job to the same capture.
+ * Compiled into both the probe and the command. */
+#ifndef GB_SPOOL_TICKET_H
+#define GB_SPOOL_TICKET_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define GB_TICKET_VARIABLE "GRAPHBLOAT_TICKET"
+#define GB_OUTPUT_VARIABLE "GRAPHBLOAT_OUTPUT"
+#define GB_DEFAULT_CAPTURE "graphbloat.db"
+
+typedef struct gb_ticket {
+    int owner; /* the process that issued it */
+    uint64_t started_ns;
+    char capture[PATH_MAX]; /* absolute, or empty if the name does not fit */
+} gb_ticket;
+
+typedef struct gb_ticket_entry {
+    char text[PATH_MAX + 128]; /* NAME=VALUE */
+} gb_ticket_entry;
+
+/* Starts a job that this process owns. `name` may hold %p, %h, %r and %%; NULL is the default. */
+void gb_ticket_issue(gb_ticket *ticket, const char *name);
+
+/* Reads the ticket in the environment. Returns false if there is none, or if GRAPHBLOAT_OUTPUT has
+ * changed since it was issued, which asks for a new job. */
+bool gb_ticket_inherit(gb_ticket *ticket);
+
+void gb_ticket_format(const gb_ticket *ticket, gb_ticket_entry *entry);
+
+#endif

@@ -1,0 +1,10 @@
+/* Native stacks, as addresses within modules. The collector turns them into lines. */
+#ifndef GB_STACKS_NATIVE_H
+#define GB_STACKS_NATIVE_H
+
+#include "probes/recorder/recorder.h"
+
+/* `runtime` is any address in the watched runtime's library. */
+gb_site gb_native_site(const void *runtime);
+
+#endif

@@ -1,0 +1,113 @@
+#include "probes/stacks/python.h"
+
+#include "probes/recorder/known.h"
+#include "probes/recorder/log.h"
+#include "probes/spool/hash.h"
+#include "probes/stacks/python_api.h"
+#include "probes/stacks/python_peek.h"
+#include "probes/stacks/python_source.h"
+#include "probes/stacks/site.h"
+
+/* Returns a new bytes object with the attribute's text as a path would have it, or NULL. */
+static py_object *encoded_attribute(py_object *code, const char *name)
+{
+    py_object *text = code != NULL ? py.PyObject_GetAttrString(code, name) : NULL;
+    py_object *bytes = text != NULL ? py.PyUnicode_EncodeFSDefault(text) : NULL;
+    py.Py_DecRef(text);
+    py.PyErr_Clear();
+    return bytes;
+}
+
+static const char *text_of(py_object *bytes)
+{
+    return bytes != NULL ? py.PyBytes_AsString(bytes) : "?";
+}
+
+/* Returns the frame's key, or 0 if the spool is full. */
+static uint64_t define_frame(const char *file, const char *function, int line, bool is_outermost)
+{
+    bool is_exec = !is_outermost && strcmp(function, "<module>") == 0;
+    uint64_t hash = gb_hash(gb_hash(GB_RECORD_PYTHON_FRAME, (uint64_t)line), is_exec);
+    gb_python_frame_record record = {
+        .key = gb_key(gb_hash_text(gb_hash_text(hash, file), function)),
+        .line = line > 0 ? (uint64_t)line : 0,
+    };
+    if (gb_is_known(record.key))
+        return record.key;
+    record.source = gb_python_source(file, is_exec);
+    if (!GB_LOG(GB_RECORD_PYTHON_FRAME, GB_BODY(record), gb_text(file), gb_text(function)))
+        return 0;
+    gb_make_known(record.key);
+    return record.key;
+}
+
+/* With `pin`, the frame's code object is never freed, so its address keeps its meaning. A code
+ * object holds constants only, and so keeps no graph alive. */
+static uint64_t describe_frame(py_object *frame, bool is_outermost, bool pin)
+{
+    py_object *code = py_frame_code(frame);
+    py_object *file = encoded_attribute(code, "co_filename");
+    py_object *function = encoded_attribute(code, "co_name");
+    uint64_t key = define_frame(text_of(file), text_of(function), py.PyFrame_GetLineNumber(frame),
+                                is_outermost);
+    py.Py_DecRef(function);
+    py.Py_DecRef(file);
+    if (!pin)
+        py.Py_DecRef(code);
+    return key;
+}
+
+/* `peeked` is the stack's key if it has one already. */
+static gb_site describe_stack(py_object *frame, uint64_t peeked)
+{
+    uint64_t frames[GB_MAX_STACK_DEPTH];
+    uint64_t hash = GB_RECORD_SITE;
+    size_t depth = 0;
+    bool is_whole = true;
+    py.Py_IncRef(frame);
+    for (; frame != NULL && depth < GB_MAX_STACK_DEPTH; depth++) {
+        py_object *back = py_frame_back(frame);
+        frames[depth] = describe_frame(frame, back == NULL, peeked != 0);
+        is_whole &= frames[depth] != 0;
+        hash = gb_hash(hash, frames[depth]);
+        py.Py_DecRef(frame);
+        frame = back;
+    }
+    py.Py_DecRef(frame);
+    uint64_t key = peeked != 0 ? peeked : gb_key(hash);
+    if (!is_whole)
+        return GB_SITE_UNKNOWN;
+    return gb_is_known(key) ? key : gb_site_define(key, frames, depth);
+}
+
+static bool site_under_gil(void *thread_state, gb_site *site)
+{
+    int gil = py.PyGILState_Ensure();
+    py_object *type, *value, *traceback;
+    py.PyErr_Fetch(&type, &value, &traceback);
+    py_object *frame = py.PyEval_GetFrame();
+    if (frame != NULL) {
+        gb_peek_calibrate(thread_state);
+        *site = describe_stack(frame, gb_peek_key(thread_state));
+    }
+    py.PyErr_Restore(type, value, traceback);
+    py.PyGILState_Release(gil);
+    return frame != NULL;
+}
+
+bool gb_python_site(gb_site *site)
+{
+    py_support support = py_load();
+    *site = GB_SITE_UNKNOWN;
+    if (support == PY_TOO_OLD) {
+        gb_record_doubt(GB_DOUBT_UNOBSERVED, "call stacks cannot be read in Python before 3.7");
+        return true;
+    }
+    if (support == PY_ABSENT || !py.Py_IsInitialized() || py.Py_IsFinalizing())
+        return false;
+    void *thread_state = py.PyGILState_GetThisThreadState();
+    if (thread_state == NULL)
+        return false;
+    *site = gb_peek_key(thread_state);
+    return (*site != GB_SITE_UNKNOWN && gb_is_known(*site)) || site_under_gil(thread_state, site);
+}

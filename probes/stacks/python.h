@@ -1,0 +1,11 @@
+/* Python stacks. A native stack cannot tell two Python lines apart. */
+#ifndef GB_STACKS_PYTHON_H
+#define GB_STACKS_PYTHON_H
+
+#include "probes/recorder/recorder.h"
+
+/* Returns false if the calling thread is not running Python code. The caller may or may not hold
+ * the GIL. It is taken at a new site, and at every site where frames cannot be peeked at. */
+bool gb_python_site(gb_site *site);
+
+#endif

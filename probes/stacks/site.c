@@ -1,0 +1,23 @@
+#include "probes/stacks/site.h"
+
+#include "probes/recorder/guest.h"
+#include "probes/recorder/known.h"
+#include "probes/recorder/log.h"
+#include "probes/stacks/native.h"
+#include "probes/stacks/python.h"
+
+gb_site gb_site_here(const void *runtime)
+{
+    GB_KEEP_ERRNO;
+    gb_site site;
+    return gb_python_site(&site) ? site : gb_native_site(runtime);
+}
+
+gb_site gb_site_define(uint64_t key, const uint64_t *frames, size_t depth)
+{
+    gb_site_record record = {key, depth};
+    if (!GB_LOG(GB_RECORD_SITE, GB_BODY(record), {frames, depth * sizeof *frames, false}))
+        return GB_SITE_UNKNOWN;
+    gb_make_known(key);
+    return key;
+}

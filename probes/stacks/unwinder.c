@@ -1,0 +1,98 @@
+/* libunwind needs taming before it can be a guest:
+ *  - Linked, its _Unwind_* would replace libgcc's and break C++ exceptions. So it is dlopened.
+ *  - It tests addresses by writing them to a pipe that it keeps open, and that becomes one of the
+ *    job's files once the job closes descriptors. So it gets no pipe, and we answer its question.
+ *  - Its cache goes stale when a library is unloaded, and its locks may be held across fork. So it
+ *    is not used after either. */
+#include "probes/stacks/unwinder.h"
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "probes/loader/imports.h"
+#include "probes/loader/modules.h"
+#include "probes/recorder/guest.h"
+
+#define LIBUNWIND "libunwind.so.8" /* libunwind.so.1 is LLVM's, and another thing */
+
+typedef int backtrace_function(void **addresses, int capacity);
+
+static backtrace_function *_Atomic fast_backtrace;
+static _Atomic uint64_t generation_at_load;
+static _Atomic bool has_tried;
+
+static int refuse_pipe(int descriptors[2], int flags)
+{
+    (void)flags;
+    descriptors[0] = descriptors[1] = -1;
+    errno = EMFILE;
+    return -1;
+}
+
+/* The kernel reads the signal set before it rejects the invalid first argument. */
+static bool is_readable(long address)
+{
+    return address != 0 && syscall(SYS_rt_sigprocmask, -1, address, NULL, _NSIG / 8) == -1 &&
+           errno == EINVAL;
+}
+
+static long answer_pipe_write(long number, long first, long second, long third)
+{
+    if (number != SYS_write || (int)first != -1)
+        return syscall(number, first, second, third);
+    return is_readable(second & -8) ? third : -1;
+}
+
+static bool redirect(const struct dl_phdr_info *module, const char *name, void *replacement)
+{
+    gb_import import;
+    return gb_import_find(module, name, &import) && gb_import_redirect(&import, replacement);
+}
+
+static int tame_if_holder(struct dl_phdr_info *module, size_t size, void *function)
+{
+    (void)size;
+    return gb_module_contains(module, function) && redirect(module, "syscall", answer_pipe_write) &&
+           redirect(module, "pipe2", refuse_pipe) &&
+           redirect(module, "dl_iterate_phdr", gb_modules_visit);
+}
+
+static void load_libunwind(void)
+{
+    /* If the job uses libunwind itself, that copy is not ours to change. */
+    bool is_taken = dlopen(LIBUNWIND, RTLD_LAZY | RTLD_NOLOAD) != NULL;
+    void *library = is_taken ? NULL : dlopen(LIBUNWIND, RTLD_NOW | RTLD_LOCAL);
+    backtrace_function *function = library != NULL ? dlsym(library, "unw_backtrace") : NULL;
+    dlerror();
+    if (function == NULL || gb_modules_visit(tame_if_holder, function) == 0)
+        return;
+    generation_at_load = gb_modules_generation();
+    fast_backtrace = function;
+}
+
+static void stop_using_libunwind(void)
+{
+    fast_backtrace = NULL;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, stop_using_libunwind);
+}
+
+size_t gb_unwind(void **addresses, size_t capacity)
+{
+    /* No thread waits for the one that loads: it might hold the loader's lock. */
+    if (!has_tried && !atomic_exchange(&has_tried, true))
+        load_libunwind();
+    backtrace_function *unwind = fast_backtrace;
+    if (unwind == NULL || gb_modules_generation() != generation_at_load)
+        unwind = backtrace;
+    errno = 0; /* libunwind retries for as long as errno is EINTR, even after success */
+    int count = unwind(addresses, (int)capacity);
+    return count > 0 ? (size_t)count : 0;
+}

@@ -1,0 +1,79 @@
+/* Notices TensorFlow working where we cannot follow it, so that such a job is not called clean. */
+#include <string.h>
+
+#include "probes/loader/imports.h"
+#include "probes/loader/modules.h"
+#include "probes/recorder/recorder.h"
+#include "probes/tensorflow/api.h"
+
+typedef const char *op_name_function(const void *op, TF_Status *status);
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* Stands in for TFE_OpGetName in 1.14, which lacks it: there, any eager op may be a function. */
+static const char *assume_function(const void *op, TF_Status *status)
+{
+    (void)op;
+    (void)status;
+    return "__inference_";
+}
+
+static bool is_traced_function(const void *op, TF_Status *status)
+{
+    static op_name_function *_Atomic get_name;
+    if (get_name == NULL) {
+        op_name_function *found = gb_find_symbol("TFE_OpGetName");
+        get_name = found != NULL ? found : assume_function;
+    }
+    const char *name = get_name(op, status);
+    return name != NULL && (starts_with(name, "__inference_") || starts_with(name, "__forward_"));
+}
+
+GB_EXPORT void TFE_Execute(void *op, void *results, int *result_count, TF_Status *status)
+{
+    if (is_traced_function(op, status))
+        gb_record_doubt(GB_DOUBT_UNOBSERVED, "the job calls a tf.function outside a session, and "
+                                             "only graphs that run in sessions are judged");
+    TF_REAL(TFE_Execute)(op, results, result_count, status);
+}
+
+GB_EXPORT void *TF_NewDeprecatedSession(const void *options, TF_Status *status)
+{
+    void *session = TF_REAL(TF_NewDeprecatedSession)(options, status);
+    if (session != NULL)
+        gb_record_doubt(GB_DOUBT_UNOBSERVED, "TF_DeprecatedSession is not watched");
+    return session;
+}
+
+static bool is_tensorflow(const struct dl_phdr_info *module)
+{
+    return starts_with(basename(module->dlpi_name), "libtensorflow");
+}
+
+static int note_tensorflow(struct dl_phdr_info *module, size_t size, void *unused)
+{
+    (void)size;
+    (void)unused;
+    return is_tensorflow(module) && strstr(module->dlpi_name, "lite") == NULL;
+}
+
+static int note_hooked_caller(struct dl_phdr_info *module, size_t size, void *unused)
+{
+    (void)size;
+    (void)unused;
+    gb_import import;
+    return !is_tensorflow(module) && gb_import_find(module, "TF_", &import);
+}
+
+/* ctypes, dlsym on a handle and the C++ API all go round the hooks. Their mark is a TensorFlow
+ * library that no other module calls by its C names. One that was merely imported is no doubt. */
+__attribute__((destructor)) static void check_for_bypass(void)
+{
+    if (gb_modules_visit(note_tensorflow, NULL) && !gb_modules_visit(note_hooked_caller, NULL))
+        gb_record_doubt(GB_DOUBT_UNOBSERVED,
+                        "TensorFlow was loaded but not observed: calls through dlsym, ctypes or "
+                        "its C++ API bypass LD_PRELOAD");
+}

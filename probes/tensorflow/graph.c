@@ -1,0 +1,146 @@
+#include "probes/tensorflow/graph.h"
+
+#include <stdlib.h>
+
+#include "probes/stacks/site.h"
+#include "probes/tensorflow/handles.h"
+#include "probes/tensorflow/node.h"
+
+static tf_handles graphs;
+static GB_THREAD_LOCAL bool is_adding;
+
+gb_site tf_site_here(void)
+{
+    return gb_site_here(TF_REAL(TF_GraphNextOperation));
+}
+
+void tf_report_no_memory(void)
+{
+    gb_record_doubt(GB_DOUBT_UNOBSERVED, "memory ran out while watching TensorFlow");
+}
+
+static void reset_lock(void *graph)
+{
+    pthread_mutex_init(&((tf_graph *)graph)->lock, NULL);
+}
+
+/* The threads that held locks in the parent do not exist in a forked child. */
+static void reset_locks(void)
+{
+    if (tf_was_called())
+        tf_handles_visit(&graphs, reset_lock);
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, reset_locks);
+}
+
+void tf_graph_watch(TF_Graph *real)
+{
+    GB_KEEP_ERRNO;
+    tf_graph *graph = malloc(sizeof *graph);
+    if (graph != NULL)
+        *graph = (tf_graph){
+            .real = real,
+            .recorded.runtime = "tensorflow",
+            .holders = 1,
+            .lock = PTHREAD_MUTEX_INITIALIZER,
+        };
+    if (graph == NULL || !tf_handles_put(&graphs, real, graph)) {
+        free(graph);
+        tf_report_no_memory();
+        return;
+    }
+    graph->status = TF_REAL(TF_NewStatus)();
+    gb_record_graph_open(&graph->recorded, tf_site_here());
+}
+
+tf_graph *tf_graph_find(const TF_Graph *real)
+{
+    return tf_handles_get(&graphs, real);
+}
+
+/* Records the nodes past the cursor, and returns whether there were any. Needs the lock. */
+static bool record_new_nodes(tf_graph *graph, gb_site site, const char *cause)
+{
+    GB_KEEP_ERRNO;
+    uint64_t size_before = graph->size;
+    /* A cursor that has run off the end would skip the next node, so only a copy is allowed to. */
+    size_t cursor = graph->cursor;
+    for (TF_Operation *node; (node = TF_REAL(TF_GraphNextOperation)(graph->real, &cursor));) {
+        graph->cursor = cursor;
+        gb_node born = {
+            .op = TF_REAL(TF_OperationOpType)(node),
+            .position = ++graph->size,
+            .target = tf_positions_find(&graph->positions, tf_node_target(node)),
+            .bytes = tf_node_bytes(graph->real, node, graph->status),
+        };
+        if (!tf_positions_add(&graph->positions, node, born.position))
+            tf_report_no_memory();
+        gb_record_birth(&graph->recorded, site, &born, cause);
+    }
+    return graph->size > size_before;
+}
+
+static void record_unseen_nodes(tf_graph *graph)
+{
+    if (record_new_nodes(graph, GB_SITE_UNKNOWN, NULL))
+        gb_record_doubt(GB_DOUBT_CROSS_CHECK,
+                        "a TensorFlow graph has nodes that were added by a "
+                        "route that is not hooked, so their lines are unknown");
+}
+
+void tf_graph_cross_check(tf_graph *graph)
+{
+    if (pthread_mutex_trylock(&graph->lock) != 0)
+        return;
+    record_unseen_nodes(graph);
+    pthread_mutex_unlock(&graph->lock);
+}
+
+void tf_graph_release(tf_graph *graph)
+{
+    tf_graph_cross_check(graph);
+    if (--graph->holders > 0)
+        return;
+    GB_KEEP_ERRNO;
+    tf_handles_take(&graphs, graph->real);
+    gb_record_graph_close(&graph->recorded);
+    tf_positions_free(&graph->positions);
+    TF_REAL(TF_DeleteStatus)(graph->status);
+    free(graph);
+}
+
+uint64_t tf_graph_position(tf_graph *graph, const TF_Operation *node)
+{
+    pthread_mutex_lock(&graph->lock);
+    uint64_t position = tf_positions_find(&graph->positions, node);
+    pthread_mutex_unlock(&graph->lock);
+    return position;
+}
+
+bool tf_is_adding(void)
+{
+    return is_adding;
+}
+
+tf_addition tf_addition_begin(tf_graph *graph, const char *cause)
+{
+    if (graph == NULL || is_adding)
+        return (tf_addition){0};
+    tf_addition addition = {graph, tf_site_here(), cause};
+    pthread_mutex_lock(&graph->lock);
+    is_adding = true;
+    record_unseen_nodes(graph);
+    return addition;
+}
+
+void tf_addition_end(const tf_addition *addition)
+{
+    if (addition->graph == NULL)
+        return;
+    record_new_nodes(addition->graph, addition->site, addition->cause);
+    is_adding = false;
+    pthread_mutex_unlock(&addition->graph->lock);
+}

@@ -1,0 +1,85 @@
+#include "probes/tensorflow/node.h"
+
+#include <string.h>
+
+#include "probes/tensorflow/protobuf.h"
+
+enum {
+    INPUTS_EXAMINED = 4, /* finding one input takes time in proportion to all of them */
+    MAX_RANK = 32,
+    ATTR_VALUE_TENSOR = 8,    /* field numbers in AttrValue */
+    TENSOR_FIRST_PAYLOAD = 4, /* and in TensorProto, after type, shape and version */
+};
+
+/* A constant that repeats one value is stored once, so its shape only bounds its size. Finding the
+ * true size means copying it, which is not worth it for a small one, nor safe for a huge one. */
+#define SMALL_CONSTANT (UINT64_C(1) << 10)
+#define HUGE_CONSTANT (UINT64_C(64) << 20)
+
+static bool has_type(TF_Operation *node, const char *type)
+{
+    return strcmp(TF_REAL(TF_OperationOpType)(node), type) == 0;
+}
+
+static TF_Operation *input_of(TF_Operation *node, int index)
+{
+    return TF_REAL(TF_OperationInput)((TF_Output){node, index}).oper;
+}
+
+static bool is_variable(TF_Operation *node)
+{
+    return has_type(node, "VarHandleOp") || has_type(node, "VariableV2") ||
+           has_type(node, "Variable");
+}
+
+TF_Operation *tf_node_target(TF_Operation *node)
+{
+    TF_Operation *target = NULL;
+    int count = TF_REAL(TF_OperationNumInputs)(node);
+    for (int i = 0; i < count && i < INPUTS_EXAMINED; i++) {
+        TF_Operation *input = input_of(node, i);
+        if (input != NULL && is_variable(input))
+            return input;
+        if (input != NULL && target == NULL && !has_type(input, "Const"))
+            target = input;
+    }
+    return target;
+}
+
+/* The size of the tensor with every element written out, or 0 if its elements vary in size. */
+static uint64_t dense_bytes(TF_Graph *graph, TF_Output output, TF_Status *status)
+{
+    int64_t dimensions[MAX_RANK];
+    int rank = TF_REAL(TF_GraphGetTensorNumDims)(graph, output, status);
+    if (rank < 0 || rank > MAX_RANK)
+        return 0;
+    TF_REAL(TF_GraphGetTensorShape)(graph, output, dimensions, rank, status);
+    uint64_t bytes = TF_REAL(TF_DataTypeSize)(TF_REAL(TF_OperationOutputType)(output));
+    for (int i = 0; i < rank; i++)
+        bytes *= dimensions[i] > 0 ? (uint64_t)dimensions[i] : 0;
+    return bytes;
+}
+
+static uint64_t stored_bytes(TF_Operation *constant, TF_Status *status)
+{
+    TF_Buffer *buffer = TF_REAL(TF_NewBuffer)();
+    TF_REAL(TF_OperationGetAttrValueProto)(constant, "value", buffer, status);
+    uint64_t bytes = 0;
+    pb_field attribute, field;
+    for (pb_bytes rest = {buffer->data, buffer->length}; pb_next_field(&rest, &attribute);)
+        while (attribute.number == ATTR_VALUE_TENSOR && pb_next_field(&attribute.value, &field))
+            if (field.number >= TENSOR_FIRST_PAYLOAD)
+                bytes += field.value.size;
+    TF_REAL(TF_DeleteBuffer)(buffer);
+    return bytes;
+}
+
+uint64_t tf_node_bytes(TF_Graph *graph, TF_Operation *node, TF_Status *status)
+{
+    if (!has_type(node, "Const"))
+        return 0;
+    uint64_t dense = dense_bytes(graph, (TF_Output){node, 0}, status);
+    if (dense > 0 && (dense <= SMALL_CONSTANT || dense > HUGE_CONSTANT))
+        return dense;
+    return stored_bytes(node, status);
+}
