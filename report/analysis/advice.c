@@ -1,0 +1,95 @@
+#include "report/analysis/advice.h"
+
+#include <fnmatch.h>
+
+#include "report/base/strings.h"
+
+enum {
+    NODE_OVERHEAD = 100,       /* a NodeDef's name, type, inputs and attributes, roughly */
+    MUCH_DATA = 256,           /* bytes per iteration: more than scalars, shapes and names */
+    WITHIN_REACH = 1000 * 1000 /* iterations */
+};
+
+/* A GraphDef is a protocol buffer, whose size is a signed 32-bit number. */
+#define GRAPH_DEF_LIMIT 2147483647.0
+
+typedef struct remedy {
+    const char *ops; /* an extended glob; NULL for "embeds much data" */
+    const char *fix;
+} remedy;
+
+/* The first match wins. A saver, say, holds assigns and constants, so it must come before them. */
+static const remedy remedies[] = {
+    {"@(Save|SaveV2|SaveSlices|Restore|RestoreV2)",
+     "create the Saver once, before the loop, and call its save or restore in the loop"},
+    {"?(Resource)?(Sparse)Apply*",
+     "build the optimizer and its train op once, before the loop, and feed what changes, such as "
+     "the learning rate or the weights of the loss, through placeholders"},
+    {"@(*Iterator*|*Dataset|*DatasetV[0-9])",
+     "build the dataset, its iterator and get_next() once, before the loop; to start again, run "
+     "the iterator's initializer"},
+    {"*Summary*", "build the summary op once, before the loop, and feed its value through a "
+                  "placeholder, or write a Summary message without any op"},
+    {"@(VarHandleOp|Variable|VariableV2)",
+     "build the model once, before the loop, and run its initializer to start afresh; or give "
+     "each iteration a graph of its own"},
+    {"Assign*",
+     "build the assign op once, before the loop, and feed the value through a placeholder"},
+    {NULL, "the data is copied into the graph as a constant: build the op once, before the loop, "
+           "on a placeholder, and feed the data"},
+    {"@(StridedSlice|Slice|Gather|GatherV2|GatherNd|ResourceGather)",
+     "indexing a tensor builds a slice op: build it once, before the loop, with a placeholder for "
+     "the index, or fetch the whole tensor and index the result"},
+    {"@(NoOp|VarIsInitializedOp|IsVariableInitialized)",
+     "build the initializer or group op once, before the loop, and run that same op each time"},
+};
+
+static bool applies(const remedy *candidate, const finding *found)
+{
+    if (candidate->ops == NULL)
+        return found->bytes >= MUCH_DATA * found->iterations;
+    each (op, found->ops)
+        if (fnmatch(candidate->ops, op->op, FNM_EXTMATCH) == 0)
+            return true;
+    return false;
+}
+
+const char *fix_for_additions(const finding *found)
+{
+    if (found->kind == KIND_LATE)
+        return "none is needed; building it before the first run would save planning again";
+    if (ends_with(found->cause, "is imported"))
+        return "import the graph once, before the loop, and keep its tensors; to change "
+               "checkpoints, restore only the variables";
+    for (size_t i = 0; i < COUNT_OF(remedies); i++)
+        if (applies(&remedies[i], found))
+            return remedies[i].fix;
+    return "build these ops once, before the loop, and feed what changes through a placeholder";
+}
+
+const char *fix_for_churn(void)
+{
+    return "build the graph and its session once, before the loop, and feed what changes through "
+           "placeholders";
+}
+
+const char *fix_for_sessions(bool they_pile_up)
+{
+    return they_pile_up ? "keep one session, or close each when you are done with it: every open "
+                          "session holds its own copy of the variables"
+                        : "open one session before the loop and keep it: a new one must take in "
+                          "the whole graph and plan every run again";
+}
+
+double saved_size(int64_t nodes, int64_t constant_bytes)
+{
+    return (double)nodes * NODE_OVERHEAD + (double)constant_bytes;
+}
+
+int64_t iterations_to_limit(const char *runtime, double size, double size_per_iteration)
+{
+    if (!equals(runtime, "tensorflow") || size_per_iteration <= 0)
+        return UNKNOWN;
+    double left = size < GRAPH_DEF_LIMIT ? (GRAPH_DEF_LIMIT - size) / size_per_iteration : 0;
+    return left <= WITHIN_REACH ? (int64_t)left : UNKNOWN;
+}

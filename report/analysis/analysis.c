@@ -1,0 +1,117 @@
+#include "report/analysis/analysis.h"
+
+#include <inttypes.h>
+
+#include "report/analysis/finish.h"
+#include "report/analysis/rules.h"
+#include "report/base/strings.h"
+
+static int64_t known_or_not(rows *row, const char *column)
+{
+    return row_has(row, column) ? row_integer(row, column) : UNKNOWN;
+}
+
+static void read_job(store *capture, report *result)
+{
+    job_summary *job = &result->job;
+    job->exit_status = job->signal = job->duration_ns = UNKNOWN;
+    for (rows row = store_query(capture, "job"); rows_next(&row);) {
+        job->directory = pool_copy(&result->memory, row_text(&row, "directory"));
+        job->duration_ns = known_or_not(&row, "duration_ns");
+        job->exit_status = known_or_not(&row, "exit_status");
+        job->signal = known_or_not(&row, "signal");
+        job->is_complete = row_integer(&row, "is_complete") != 0;
+    }
+    for (rows row = store_query(capture, "job_command"); rows_next(&row);)
+        push(job->command, pool_copy(&result->memory, row_text(&row, "value")));
+}
+
+static void read_totals(const evidence *known, totals *sums)
+{
+    for (rows row = store_query(known->capture, "totals"); rows_next(&row);) {
+        sums->runs = row_integer(&row, "runs");
+        sums->dropped_events = row_integer(&row, "dropped_events");
+        sums->run_ns = row_integer(&row, "run_ns");
+        sums->traces = row_integer(&row, "traces");
+    }
+    each (graph, known->past.graphs) {
+        sums->nodes += equals(graph->unit, "nodes") ? graph->added : 0;
+        sums->compiles += equals(graph->unit, "compiles") ? graph->added : 0;
+        sums->autograd_nodes += equals(graph->unit, "autograd-nodes") ? graph->added : 0;
+    }
+}
+
+static void doubt_the_ending(report *result)
+{
+    const job_summary *job = &result->job;
+    pool *memory = &result->memory;
+    if (!job->is_complete)
+        push(result->reasons, {"unfinished", "the capture is not complete: a process of the job is "
+                                             "still running, or its spool is not at hand"});
+    if (job->signal != UNKNOWN)
+        push(result->reasons,
+             {"job-killed", pool_format(memory, "the job was killed by signal %" PRId64 " (%s)",
+                                        job->signal, strsignal((int)job->signal))});
+    else if (job->exit_status > 0)
+        push(result->reasons,
+             {"job-failed",
+              pool_format(memory, "the job failed with exit status %" PRId64, job->exit_status)});
+    else if (job->exit_status == UNKNOWN && job->is_complete)
+        push(result->reasons,
+             {"job-killed", "the job ended with no exit status, as when it crashes or is killed"});
+}
+
+static void doubt_the_view(store *capture, report *result)
+{
+    const totals *sums = &result->totals;
+    pool *memory = &result->memory;
+    for (rows row = store_query(capture, "doubts"); rows_next(&row);)
+        push(result->reasons, {pool_copy(memory, row_text(&row, "code")),
+                               pool_copy(memory, row_text(&row, "message"))});
+    if (sums->dropped_events > 0)
+        push(result->reasons,
+             {"events-dropped",
+              pool_format(memory,
+                          "%" PRId64 " events were dropped, because the spool could not grow: "
+                          "see to free space and 'ulimit -f', or set GRAPHBLOAT_SPOOL",
+                          sums->dropped_events)});
+    if (sums->runs == 0 && sums->nodes + sums->traces > 0)
+        push(result->reasons, {"never-ran", "graphs were built, but no session ever ran one"});
+    else if (sums->runs == 0)
+        push(result->reasons, {"no-runtime", "no supported runtime did any work: graphbloat "
+                                             "watches TensorFlow sessions and miniflow"});
+}
+
+static verdict decide(const report *result)
+{
+    each (found, result->findings)
+        if (finding_is_error(found))
+            return VERDICT_BLOAT;
+    return result->reasons.count > 0 ? VERDICT_INCONCLUSIVE : VERDICT_CLEAN;
+}
+
+bool analyse(store *capture, report *result, problem *trouble)
+{
+    *result = (report){0};
+    evidence known = {.capture = capture, .sites = {.capture = capture, .memory = &result->memory}};
+    store_begin_reading(capture);
+    read_job(capture, result);
+    history_load(&known.past, capture, &result->memory);
+    read_totals(&known, &result->totals);
+    known.has_ended = result->job.is_complete && result->job.exit_status == 0;
+
+    find_additions(&known, result);
+    find_churn(&known, result);
+    find_session_use(&known, result);
+    finish_findings(result);
+    doubt_the_ending(result);
+    doubt_the_view(capture, result);
+    result->verdict = decide(result);
+
+    history_free(&known.past);
+    table_free(known.sites.views);
+    if (store_commit(capture, trouble))
+        return true;
+    report_free(result);
+    return false;
+}

@@ -1,0 +1,35 @@
+/* Every number that a verdict depends on. docs/verdicts.md has the rules that use them. */
+#ifndef REPORT_ANALYSIS_THRESHOLDS_H
+#define REPORT_ANALYSIS_THRESHOLDS_H
+
+enum {
+    /* Twice may be a train and an eval mode. A third time, with nothing gained, is a loop. */
+    FEW_REPEATS = 3,
+
+    /* Stages may each close their session and restore a checkpoint, but there are two or three. */
+    FEW_RESTARTS = 4,
+
+    /* Programs have fewer stages than this, even where each serves many runs. */
+    ENOUGH_REPEATS = 10,
+
+    /* A job that has not ended well might yet have settled. This outlasts sixteen towers. */
+    ENOUGH_REPEATS_SO_FAR = 20,
+
+    /* No set-up has so many steps of one kind. By now the cost is real even if it stops. */
+    VERY_MANY_REPEATS = 64,
+
+    /* A steady loop has half its repeats in the second half of its time, and one that settles has
+     * none. One in four lies between, and admits one in three. */
+    SECOND_HALF_ONE_IN = 4,
+
+    /* The runs after a loop that evaluate, save and print do not mean that it settled. */
+    CLOSING_RUNS = 5,
+
+    /* A save takes a run or two, and a one-off evaluation a few. A stage serves dozens. */
+    BARELY_USED_RUNS = 5,
+
+    /* Each open session has its own threads and its own copy of the variables. */
+    MANY_OPEN_SESSIONS = 10,
+};
+
+#endif

@@ -1,0 +1,25 @@
+/* A hash map from 64-bit keys to non-zero integers, such as row ids or indexes plus one. */
+#ifndef REPORT_BASE_MAP_H
+#define REPORT_BASE_MAP_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Zero-initialised, it is empty. */
+typedef struct map {
+    struct map_slot *slots;
+    size_t capacity;
+    size_t count;
+} map;
+
+/* Returns 0 for a key that is not there. */
+int64_t map_get(const map *table, uint64_t key);
+
+void map_put(map *table, uint64_t key, int64_t value);
+void map_free(map *table);
+
+/* These make one key of several things. Finding ids come from them, so they must never change. */
+uint64_t key_pair(uint64_t first, uint64_t second);
+uint64_t key_text(uint64_t first, const char *text); /* NULL is like "" */
+
+#endif

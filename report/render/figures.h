@@ -1,0 +1,16 @@
+/* Numbers as people read them. Each result is a value, so it can be used right in a printf. */
+#ifndef REPORT_RENDER_FIGURES_H
+#define REPORT_RENDER_FIGURES_H
+
+#include <stdint.h>
+
+typedef struct figure {
+    char text[64];
+} figure;
+
+figure figure_count(int64_t count);                    /* 1,200 */
+figure figure_amount(double count, const char *units); /* 1 node, 2.5 nodes, 1,200 nodes */
+figure figure_duration(int64_t nanoseconds);           /* 4.1 ms */
+figure figure_bytes(double bytes);                     /* 131 kB */
+
+#endif

@@ -1,0 +1,235 @@
+#include "report/store/store.h"
+
+#include <limits.h>
+#include <sqlite3.h>
+#include <stdio.h>
+
+#include "report/base/embed.h"
+#include "report/base/map.h"
+#include "report/base/memory.h"
+#include "report/base/strings.h"
+#include "report/store/header.h"
+
+EMBED(schema_sql, "report/store/schema.sql");
+EMBED(reads_sql, "report/store/reads.sql");
+EMBED(writes_sql, "report/store/writes.sql");
+
+#define QUOTED(macro) QUOTED_TEXT(macro)
+#define QUOTED_TEXT(text) #text
+
+/* Someone may be querying the capture by hand. The spool holds the events meanwhile. */
+enum {
+    BUSY_WAIT_MS = 10 * 60 * 1000
+};
+
+struct store {
+    sqlite3 *database;
+    char *path;
+    bool is_writing;
+    bool has_failed;
+    problem failure;
+    ARRAY(sqlite3_stmt *) statements;
+    map statement_by_name; /* by the name's address */
+};
+
+static bool succeeded(store *capture, int status)
+{
+    if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE)
+        return true;
+    if (!capture->has_failed) {
+        bool is_damaged =
+            status == SQLITE_CORRUPT || status == SQLITE_NOTADB || status == SQLITE_ERROR;
+        fail(&capture->failure, "cannot %s %s: %s%s", capture->is_writing ? "write" : "read",
+             capture->path, is_damaged ? "the capture is damaged: " : "",
+             sqlite3_errmsg(capture->database));
+    }
+    capture->has_failed = true;
+    return false;
+}
+
+static void execute(store *capture, const char *script)
+{
+    if (!capture->has_failed)
+        succeeded(capture, sqlite3_exec(capture->database, script, NULL, NULL, NULL));
+}
+
+static store *connect_to(const char *path, int flags)
+{
+    store *capture = allocate(sizeof *capture);
+    capture->path = checked(strdup(path));
+    capture->is_writing = (flags & SQLITE_OPEN_CREATE) != 0;
+    /* SQLite takes a name that starts with "file:" for a URI. */
+    char name[PATH_MAX + 2];
+    snprintf(name, sizeof name, "%s%s", starts_with(path, "file:") ? "./" : "", path);
+    succeeded(capture,
+              sqlite3_open_v2(name, &capture->database, flags | SQLITE_OPEN_NOMUTEX, NULL));
+    sqlite3_busy_timeout(capture->database, BUSY_WAIT_MS);
+    execute(capture, "PRAGMA trusted_schema = OFF; PRAGMA synchronous = OFF");
+    return capture;
+}
+
+static store *unless_failed(store *capture, problem *trouble)
+{
+    if (!capture->has_failed)
+        return capture;
+    *trouble = capture->failure;
+    store_close(capture);
+    return NULL;
+}
+
+store *store_create(const char *path, problem *trouble)
+{
+    store *capture = connect_to(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+    execute(capture, "BEGIN; PRAGMA user_version = " QUOTED(CAPTURE_VERSION));
+    execute(capture, "PRAGMA application_id = " QUOTED(CAPTURE_APPLICATION_ID));
+    execute(capture, schema_sql);
+    execute(capture, "COMMIT");
+    return unless_failed(capture, trouble);
+}
+
+store *store_open(const char *path, problem *trouble)
+{
+    if (!header_check(path, trouble))
+        return NULL;
+    /* This falls back to reading only. Writing is for undoing a killed collector's half commit. */
+    return unless_failed(connect_to(path, SQLITE_OPEN_READWRITE), trouble);
+}
+
+void store_close(store *capture)
+{
+    if (capture == NULL)
+        return;
+    each (statement, capture->statements)
+        sqlite3_finalize(*statement);
+    sqlite3_close(capture->database);
+    free(capture->statements.items);
+    map_free(&capture->statement_by_name);
+    free(capture->path);
+    free(capture);
+}
+
+void store_begin_reading(store *capture)
+{
+    capture->is_writing = false;
+    execute(capture, "BEGIN");
+}
+
+void store_begin_writing(store *capture)
+{
+    capture->is_writing = true;
+    execute(capture, "BEGIN IMMEDIATE");
+}
+
+bool store_commit(store *capture, problem *trouble)
+{
+    execute(capture, "COMMIT");
+    if (capture->has_failed) {
+        sqlite3_exec(capture->database, "ROLLBACK", NULL, NULL, NULL);
+        *trouble = capture->failure;
+    }
+    return !capture->has_failed;
+}
+
+void store_make_durable(store *capture)
+{
+    execute(capture, "PRAGMA synchronous = NORMAL");
+}
+
+/* An unknown name gives its own text, which SQLite then reports as a syntax error. */
+static const char *find_sql(const char *name)
+{
+    char marker[64];
+    snprintf(marker, sizeof marker, "-- name: %s\n", name);
+    const char *sql = strstr(reads_sql, marker);
+    if (sql == NULL)
+        sql = strstr(writes_sql, marker);
+    return sql != NULL ? sql : name;
+}
+
+static sqlite3_stmt *find_statement(store *capture, const char *name)
+{
+    int64_t number = map_get(&capture->statement_by_name, (uintptr_t)name);
+    if (number != 0)
+        return capture->statements.items[number - 1];
+    sqlite3_stmt *statement;
+    if (!succeeded(capture,
+                   sqlite3_prepare_v2(capture->database, find_sql(name), -1, &statement, NULL)))
+        return NULL;
+    push(capture->statements, statement);
+    map_put(&capture->statement_by_name, (uintptr_t)name, (int64_t)capture->statements.count);
+    return statement;
+}
+
+static int bind(sqlite3_stmt *statement, int index, const value *given)
+{
+    switch (given->type) {
+    case VALUE_INTEGER:
+        return sqlite3_bind_int64(statement, index, given->integer);
+    case VALUE_TEXT:
+        return sqlite3_bind_text(statement, index, given->text, -1, SQLITE_STATIC);
+    default:
+        return sqlite3_bind_null(statement, index);
+    }
+}
+
+rows store_start(store *capture, const char *name, const value *values)
+{
+    sqlite3_stmt *statement = capture->has_failed ? NULL : find_statement(capture, name);
+    for (int i = 0, count = sqlite3_bind_parameter_count(statement); i < count; i++)
+        succeeded(capture, bind(statement, i + 1, &values[i]));
+    return (rows){capture, statement, 0};
+}
+
+bool rows_next(rows *result)
+{
+    int status = result->statement != NULL ? sqlite3_step(result->statement) : SQLITE_DONE;
+    result->next_column = 0;
+    if (status == SQLITE_ROW)
+        return true;
+    succeeded(result->capture, status);
+    rows_close(result);
+    return false;
+}
+
+void rows_close(rows *result)
+{
+    sqlite3_reset(result->statement);
+    result->statement = NULL;
+}
+
+int64_t rows_finish(rows result)
+{
+    if (!rows_next(&result))
+        return result.capture->has_failed ? 0 : sqlite3_last_insert_rowid(result.capture->database);
+    int64_t first = sqlite3_column_int64(result.statement, 0);
+    rows_close(&result);
+    return first;
+}
+
+/* Columns are mostly read in order, so the search starts after the last one found. */
+static int find_column(rows *result, const char *name)
+{
+    int count = sqlite3_column_count(result->statement);
+    for (int tried = 0; tried < count; tried++) {
+        int column = result->next_column++ % count;
+        if (equals(sqlite3_column_name(result->statement, column), name))
+            return column;
+    }
+    succeeded(result->capture, SQLITE_MISUSE);
+    return 0;
+}
+
+int64_t row_integer(rows *result, const char *column)
+{
+    return sqlite3_column_int64(result->statement, find_column(result, column));
+}
+
+const char *row_text(rows *result, const char *column)
+{
+    return (const char *)sqlite3_column_text(result->statement, find_column(result, column));
+}
+
+bool row_has(rows *result, const char *column)
+{
+    return sqlite3_column_type(result->statement, find_column(result, column)) != SQLITE_NULL;
+}

@@ -1,0 +1,84 @@
+/* A capture: the SQLite file that holds one job. All SQL is in the .sql files of this folder, and
+ * is called by name. A store belongs to one thread, and must not cross a fork.
+ *
+ * The first failure sticks. After it, statements do nothing and queries are empty, so callers need
+ * check only store_commit. */
+#ifndef REPORT_STORE_STORE_H
+#define REPORT_STORE_STORE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "report/base/problem.h"
+
+typedef struct store store;
+
+/* Makes an empty capture in a new file. These two return NULL on failure. */
+store *store_create(const char *path, problem *trouble);
+
+/* Fails with the cause if the file is missing, empty, cut short, something else, or too new. */
+store *store_open(const char *path, problem *trouble);
+
+/* Whether the file is a capture of any version, whole or not. */
+bool store_is_capture(const char *path);
+
+/* Rolls back what is not committed. Takes NULL. */
+void store_close(store *capture);
+
+/* Between one of these and store_commit, no other process's changes are seen. */
+void store_begin_reading(store *capture);
+void store_begin_writing(store *capture);
+
+/* Returns false, having stored nothing, if anything has failed since the store was opened. */
+bool store_commit(store *capture, problem *trouble);
+
+/* Makes later commits survive a power cut. Others survive only the death of the process. */
+void store_make_durable(store *capture);
+
+typedef struct value {
+    enum {
+        VALUE_NULL,
+        VALUE_INTEGER,
+        VALUE_TEXT
+    } type;
+    int64_t integer;
+    const char *text;
+} value;
+
+#define NOTHING ((value){VALUE_NULL, 0, NULL})
+#define INTEGER(number) ((value){VALUE_INTEGER, (int64_t)(number), NULL})
+#define TEXT(string) ((value){VALUE_TEXT, 0, string}) /* NULL for NULL */
+
+/* NULL for 0, which no id, line or position is. */
+static inline value nonzero(int64_t number)
+{
+    return number != 0 ? INTEGER(number) : NOTHING;
+}
+
+typedef struct rows {
+    store *capture;
+    struct sqlite3_stmt *statement;
+    int next_column;
+} rows;
+
+/* Starts the statement called `name`, a string literal, with the given values. Text must live
+ * until the rows are closed. One statement cannot be running twice. */
+#define store_query(capture, name, ...) \
+    store_start(capture, name, (const value[]){NOTHING, ##__VA_ARGS__} + 1)
+
+/* Runs a statement. Returns the first value that it gives, or else the id of the row it added. */
+#define store_do(...) rows_finish(store_query(__VA_ARGS__))
+
+rows store_start(store *capture, const char *name, const value *values);
+int64_t rows_finish(rows result);
+
+/* Steps to the next row. The rows are closed when this returns false, or by rows_close. */
+bool rows_next(rows *result);
+void rows_close(rows *result);
+
+/* NULL reads as 0, and as NULL. Text is valid until the next step. */
+int64_t row_integer(rows *result, const char *column);
+const char *row_text(rows *result, const char *column);
+bool row_has(rows *result, const char *column);
+
+#endif

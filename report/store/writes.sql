@@ -1,0 +1,118 @@
+-- The collector's statements. Each is called by the name in the line above it.
+
+-- name: add_job
+INSERT INTO job (ticket, version, command, directory, started_at)
+VALUES (?, ?, ?, ?, strftime('%Y-%m-%dT%H:%M:%SZ', 'now'));
+
+-- name: end_job
+UPDATE job SET duration_ns = ?, exit_status = ?, signal = ?;
+
+-- name: set_complete
+UPDATE job SET is_complete = ?;
+
+-- name: add_process
+INSERT INTO processes (pid, parent_pid, command) VALUES (?, ?, ?);
+
+-- name: update_process
+UPDATE processes SET runs = ?2, dropped_events = ?3 WHERE id = ?1;
+
+-- name: add_frame
+INSERT INTO frames (origin, file, line, function, module, offset, source, loop_kind, loop_line,
+                    loop_source)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: next_site
+SELECT coalesce(max(site), 0) + 1 FROM stacks;
+
+-- name: add_to_stack
+INSERT INTO stacks (site, depth, frame) VALUES (?, ?, ?);
+
+-- name: add_graph
+INSERT INTO graphs (process, runtime, unit, site, runs_before, opened_ns) VALUES (?, ?, ?, ?, ?, ?);
+
+-- name: close_graph
+UPDATE graphs SET closed_ns = ?2 WHERE id = ?1;
+
+-- A function can also be cut from a graph that sessions run, which then stays a graph.
+-- name: mark_function
+UPDATE graphs SET is_function = NOT EXISTS (SELECT * FROM sessions WHERE graph = ?1) WHERE id = ?1;
+
+-- name: add_session
+INSERT INTO sessions (graph, site, runs_before, opened_ns) VALUES (?, ?, ?, ?);
+
+-- name: unmark_function
+UPDATE graphs SET is_function = 0 WHERE id = ? AND is_function;
+
+-- name: close_session
+UPDATE sessions SET closed_ns = ?2 WHERE id = ?1;
+
+-- name: add_birth
+INSERT INTO births (graph, site, thread, runs_before, time_ns, op, count, bytes, position, target,
+                    cause)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: add_signature
+INSERT INTO signatures (graph, site, label, newest) VALUES (?, ?, ?, ?);
+
+-- name: add_run
+INSERT INTO runs (session, signature, thread, number, begin_ns, prepare_ns, execute_ns, graph_size,
+                  follows_birth)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: last_run
+SELECT coalesce(max(id), 0) FROM runs;
+
+-- These two add the runs after the given one to the totals, so that no reader has to scan runs.
+-- name: total_signatures
+UPDATE signatures
+SET first_run = coalesce(first_run, new.first),
+    last_run = new.last,
+    runs = runs + new.count,
+    prepare_ns = prepare_ns + new.prepare,
+    execute_ns = execute_ns + new.execute,
+    fastest_ns = min(coalesce(fastest_ns, new.fastest), new.fastest)
+FROM (SELECT signature, min(id) AS first, max(id) AS last, count(*) AS count,
+             total(prepare_ns) AS prepare, total(execute_ns) AS execute,
+             min(execute_ns) AS fastest
+      FROM runs WHERE id > ? GROUP BY signature) AS new
+WHERE signatures.id = new.signature;
+
+-- name: total_sessions
+UPDATE sessions SET prepare_ns = prepare_ns + new.prepare
+FROM (SELECT session, total(prepare_ns) AS prepare
+      FROM runs WHERE id > ? AND prepare_ns > 0 GROUP BY session) AS new
+WHERE sessions.id = new.session;
+
+-- name: add_doubt
+INSERT OR IGNORE INTO doubts (code, message) VALUES (?, ?);
+
+-- name: find_stream
+SELECT process, segment, offset, runs, dropped_events
+FROM spool_streams JOIN processes ON id = process WHERE name = ?;
+
+-- name: save_stream
+INSERT OR REPLACE INTO spool_streams (name, process, segment, offset) VALUES (?, ?, ?, ?);
+
+-- name: count_streams
+SELECT count(*) FROM spool_streams;
+
+-- name: all_keys
+SELECT key, id FROM spool_keys;
+
+-- name: add_key
+INSERT OR IGNORE INTO spool_keys (key, id) VALUES (?, ?);
+
+-- name: add_source
+INSERT OR IGNORE INTO spool_sources (key, text) VALUES (?, ?);
+
+-- name: find_source
+SELECT text FROM spool_sources WHERE key = ?;
+
+-- name: forget_streams
+DELETE FROM spool_streams;
+
+-- name: forget_keys
+DELETE FROM spool_keys;
+
+-- name: forget_sources
+DELETE FROM spool_sources;
