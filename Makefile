@@ -1,0 +1,82 @@
+# make         builds everything under build/, and installs nothing
+# make demo    shows the main job on an example
+# make test    runs all the tests
+# make quick   runs the tests that need no framework
+# make lint    checks format, style and types
+#
+# The last four first install what they lack. docs/development.md has the other targets.
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wvla
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -Iprobes/include -Iruntime/include
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+
+sources_in = $(sort $(shell find $(1) -name '*.c'))
+objects_of = $(patsubst %.c,build/objects/$(1)/%.o,$(2))
+
+PROBE_SOURCES := $(call sources_in,probes)
+COMMAND_SOURCES := $(call sources_in,src report) probes/spool/ticket.c
+EXAMPLE_SOURCES := $(call sources_in,runtime/examples)
+RUNTIME_SOURCES := $(filter-out $(EXAMPLE_SOURCES),$(call sources_in,runtime))
+COMMAND_LIBRARIES := -lsqlite3 -lcjson -ldw
+
+COMMAND := build/bin/graphbloat
+PROBE := build/lib/libgraphbloat.so
+RUNTIME := build/lib/libminiflow.so
+EXAMPLES := $(EXAMPLE_SOURCES:runtime/examples/%.c=build/examples/%)
+
+.PHONY: all demo clean has-packages
+.DELETE_ON_ERROR:
+MAKEFLAGS += --no-print-directory
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+all: $(COMMAND) $(PROBE) $(RUNTIME) $(EXAMPLES)
+
+has-packages:
+	@scripts/packages require build
+
+demo:
+	@scripts/packages install build
+	@$(MAKE) -s $(PARALLEL) all
+	$(COMMAND) run -o build/demo.db -- build/examples/lr_decay naive
+	$(COMMAND) run -o build/demo-fixed.db --check -- build/examples/lr_decay fixed
+
+clean:
+	rm -rf build
+
+build/objects/command/%.o: %.c | has-packages
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+# -fexceptions, so that cleanups run when a C++ exception passes through a hook.
+build/objects/probe/%.o: %.c | has-packages
+	@mkdir -p $(@D)
+	$(COMPILE) -fPIC -fvisibility=hidden -fexceptions -c $< -o $@
+
+build/objects/runtime/%.o: %.c | has-packages
+	@mkdir -p $(@D)
+	$(COMPILE) -fPIC -fvisibility=hidden -c $< -o $@
+
+build/objects/command/report/store/store.o: $(wildcard report/store/*.sql)
+
+$(COMMAND): $(call objects_of,command,$(COMMAND_SOURCES))
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) $^ $(COMMAND_LIBRARIES) -o $@
+
+# The hooks must have no symbol version, or they would not bind to TensorFlow's.
+$(PROBE): $(call objects_of,probe,$(PROBE_SOURCES))
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) -shared -Wl,-z,defs,-z,nodelete,-soname,$(@F) $^ -o $@
+
+$(RUNTIME): $(call objects_of,runtime,$(RUNTIME_SOURCES))
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) -shared -Wl,-z,defs,-soname,$(@F) $^ -lm -o $@
+
+# Always with -g: the report is to name their lines.
+build/examples/%: runtime/examples/%.c $(RUNTIME)
+	@mkdir -p $(@D) build/objects/examples
+	$(COMPILE) -g -MF build/objects/examples/$*.d $(LDFLAGS) $< -Lbuild/lib -lminiflow -lm \
+	    -Wl,-rpath,'$$ORIGIN/../lib' -o $@
+
+include tests/tests.mk
+-include $(shell find build/objects -name '*.d' 2>/dev/null)

@@ -1,0 +1,234 @@
+#include "src/collect/collector.h"
+
+#include <stdio.h>
+#include <sys/wait.h>
+
+#include "probes/spool/phase.h"
+#include "report/base/strings.h"
+#include "src/collect/ingest.h"
+
+enum {
+    RECORDS_PER_STEP = 200 * 1000, /* for each stream; readers wait while a step commits */
+    NEWCOMER_WAITS = 25,
+    NEWCOMER_WAIT_US = 10 * 1000,
+};
+
+typedef struct source {
+    stream records;
+    author writer;
+    uint64_t dropped; /* as last stored */
+    bool is_spent;
+} source;
+
+struct collector {
+    const spool *from;
+    store *capture;
+    pool memory;
+    ingester rows;
+    ARRAY(source) sources;
+    map opened; /* the names of all the streams that have been opened */
+    const char *pending_doubt;
+    bool has_stored_end;
+};
+
+collector *collector_open(const spool *from, store *capture, problem *trouble)
+{
+    collector *state = allocate(sizeof *state);
+    *state = (collector){.from = from, .capture = capture};
+    const char *directory = NULL;
+    store_begin_writing(capture);
+    for (rows row = store_query(capture, "job"); rows_next(&row);)
+        if ((uint64_t)row_integer(&row, "ticket") == from->job->started_ns)
+            directory = pool_copy(&state->memory, row_text(&row, "directory"));
+    ingester_init(&state->rows, capture, from->job->started_ns, directory);
+    if (directory != NULL)
+        store_do(capture, "set_complete", INTEGER(false));
+    if (store_commit(capture, trouble) &&
+        (directory != NULL ||
+         fail(trouble, "%s belongs to another job than its capture", from->path)))
+        return state;
+    collector_close(state);
+    return NULL;
+}
+
+static void note_missing(collector *state, const char *message)
+{
+    store_do(state->capture, "add_doubt", TEXT("data-missing"), TEXT(message));
+}
+
+static void save_place(collector *state, const source *one)
+{
+    store_do(state->capture, "save_stream", TEXT(one->records.name), INTEGER(one->writer.process),
+             INTEGER(one->records.segment), INTEGER(one->records.offset));
+    store_do(state->capture, "update_process", INTEGER(one->writer.process),
+             INTEGER(one->writer.runs), INTEGER(one->dropped));
+}
+
+static void resume_or_begin(collector *state, source *one)
+{
+    const gb_stream_page *page = one->records.page;
+    snprintf(one->writer.directory, sizeof one->writer.directory, "%.*s",
+             (int)sizeof page->directory, page->directory);
+    for (rows row = store_query(state->capture, "find_stream", TEXT(one->records.name));
+         rows_next(&row);) {
+        one->writer.process = row_integer(&row, "process");
+        one->records.segment = (uint32_t)row_integer(&row, "segment");
+        one->records.offset = (size_t)row_integer(&row, "offset") & -(size_t)GB_RECORD_ALIGNMENT;
+        one->writer.runs = row_integer(&row, "runs");
+    }
+    if (one->writer.process != 0)
+        return;
+    char command[sizeof page->command + 1];
+    snprintf(command, sizeof command, "%.*s", (int)sizeof page->command, page->command);
+    one->writer.process = store_do(state->capture, "add_process", INTEGER(page->pid),
+                                   INTEGER(page->parent_pid), TEXT(command));
+    save_place(state, one);
+}
+
+static void open_new_streams(collector *state)
+{
+    file_names names = spool_streams(state->from);
+    each (name, names) {
+        source one = {0};
+        uint64_t key = key_text(0, *name);
+        if (map_get(&state->opened, key) == 0 && stream_open(&one.records, state->from, *name)) {
+            map_put(&state->opened, key, true);
+            resume_or_begin(state, push(state->sources, one));
+        }
+        free(*name);
+    }
+    free(names.items);
+}
+
+/* Returns whether there is more to read at once. */
+static bool read_stream(collector *state, source *one)
+{
+    bool is_live = stream_is_live(&one->records), is_whole = true;
+    int count = 0;
+    for (record next; count < RECORDS_PER_STEP && stream_next(&one->records, is_live, &next);
+         count++)
+        is_whole &= ingest(&state->rows, &one->writer, &next);
+    one->is_spent = !is_live && count < RECORDS_PER_STEP;
+
+    uint64_t dropped = one->records.page->dropped;
+    if (one->records.has_gaps || (!is_whole && dropped == 0))
+        note_missing(state, "part of the spool was damaged or deleted before it was stored");
+    if (count > 0 || dropped != one->dropped || one->is_spent) {
+        one->dropped = dropped;
+        save_place(state, one);
+    }
+    return count == RECORDS_PER_STEP;
+}
+
+static void store_end(collector *state)
+{
+    const gb_job_page *job = state->from->job;
+    if (job->ended_ns == 0 || state->has_stored_end)
+        return;
+    int signal = WIFSIGNALED(job->wait_status) ? WTERMSIG(job->wait_status) : 0;
+    store_do(state->capture, "end_job", INTEGER(job->ended_ns - job->started_ns),
+             INTEGER(signal != 0 ? 128 + signal : WEXITSTATUS(job->wait_status)), nonzero(signal));
+    state->has_stored_end = true;
+}
+
+static void discard_stored(collector *state)
+{
+    size_t kept = 0;
+    each (one, state->sources) {
+        if (one->is_spent) {
+            stream_discard_all(&one->records);
+            stream_close(&one->records);
+        } else {
+            stream_discard_read(&one->records);
+            state->sources.items[kept++] = *one;
+        }
+    }
+    state->sources.count = kept;
+}
+
+static progress drain(collector *state, problem *trouble)
+{
+    store_begin_writing(state->capture);
+    int64_t last_run = store_do(state->capture, "last_run");
+    open_new_streams(state);
+    bool is_behind = false;
+    each (one, state->sources)
+        is_behind |= read_stream(state, one);
+    store_do(state->capture, "total_signatures", INTEGER(last_run));
+    store_do(state->capture, "total_sessions", INTEGER(last_run));
+    if (state->pending_doubt != NULL)
+        store_do(state->capture, "add_doubt", TEXT("unobserved"), TEXT(state->pending_doubt));
+    state->pending_doubt = NULL;
+    store_end(state);
+    if (!store_commit(state->capture, trouble))
+        return COLLECT_FAILED;
+    discard_stored(state);
+    return is_behind ? COLLECT_BEHIND : COLLECT_WAITING;
+}
+
+static bool lacks_streams(collector *state)
+{
+    return store_do(state->capture, "count_streams") < state->from->job->joined;
+}
+
+static progress complete(collector *state, problem *trouble)
+{
+    store_make_durable(state->capture);
+    store_begin_writing(state->capture);
+    if (spool_was_deleted(state->from))
+        note_missing(state, "the spool was deleted while the job ran");
+    else if (lacks_streams(state))
+        note_missing(state, "a process of the job could not write to the spool: see to free space, "
+                            "permissions and 'ulimit -f', or set GRAPHBLOAT_SPOOL");
+    store_do(state->capture, "forget_streams");
+    store_do(state->capture, "forget_keys");
+    store_do(state->capture, "forget_sources");
+    store_do(state->capture, "set_complete", INTEGER(true));
+    if (!store_commit(state->capture, trouble))
+        return COLLECT_FAILED;
+    state->from->job->joined = 0; /* in case we die here, and another finds the spool */
+    spool_remove(state->from);
+    return COLLECT_COMPLETE;
+}
+
+progress collector_step(collector *state, problem *trouble)
+{
+    bool is_over = spool_job_is_over(state->from);
+    progress result = drain(state, trouble);
+    if (result != COLLECT_WAITING || !is_over || state->sources.count > 0)
+        return result;
+
+    /* A process that has counted itself in may be about to make its stream. */
+    state->from->job->closing = true;
+    for (int i = 0; i < NEWCOMER_WAITS && result == COLLECT_WAITING && lacks_streams(state); i++) {
+        usleep(NEWCOMER_WAIT_US);
+        result = drain(state, trouble);
+    }
+    if (result == COLLECT_WAITING && state->sources.count == 0)
+        return complete(state, trouble);
+    state->from->job->closing = false;
+    return result;
+}
+
+void collector_doubt(collector *state, const char *message)
+{
+    state->pending_doubt = pool_copy(&state->memory, message);
+}
+
+int64_t collector_additions(const collector *state)
+{
+    return state->rows.additions;
+}
+
+void collector_close(collector *state)
+{
+    if (state == NULL)
+        return;
+    each (one, state->sources)
+        stream_close(&one->records);
+    free(state->sources.items);
+    map_free(&state->opened);
+    ingester_free(&state->rows);
+    pool_free(&state->memory);
+    free(state);
+}

@@ -1,0 +1,202 @@
+#include "src/collect/ingest.h"
+
+#include <string.h>
+
+/* A record whose size has been checked. */
+typedef struct event {
+    ingester *state;
+    store *capture;
+    author *from;
+    const void *body;
+    size_t tail_size;
+    const char *texts[2];
+} event;
+
+static int64_t row_of(const event *it, uint64_t key)
+{
+    return key != 0 ? keys_find(&it->state->keys, it->from->process, key) : 0;
+}
+
+static bool define(const event *it, uint64_t key, int64_t row)
+{
+    keys_add(&it->state->keys, it->from->process, key, row);
+    return true;
+}
+
+static value since_start(const event *it, uint64_t time_ns)
+{
+    return INTEGER(time_ns - it->state->started_ns);
+}
+
+static bool on_source(const event *it)
+{
+    const gb_source_record *source = it->body;
+    store_do(it->capture, "add_source", INTEGER(source->key), TEXT(it->texts[0]));
+    return true;
+}
+
+static bool on_python_frame(const event *it)
+{
+    store_python_frame(&it->state->stacks, it->from->process, it->body, it->texts[0], it->texts[1],
+                       it->from->directory);
+    return true;
+}
+
+static bool on_native_frame(const event *it)
+{
+    store_native_frame(&it->state->stacks, it->from->process, it->body, it->texts[0], it->texts[1]);
+    return true;
+}
+
+static bool on_site(const event *it)
+{
+    const gb_site_record *site = it->body;
+    if (site->depth > it->tail_size / sizeof(uint64_t))
+        return false;
+    store_site(&it->state->stacks, it->from->process, site, (const uint64_t *)(site + 1));
+    return true;
+}
+
+static bool on_graph(const event *it)
+{
+    const gb_graph_record *graph = it->body;
+    return define(it, graph->key,
+                  store_do(it->capture, "add_graph", INTEGER(it->from->process), TEXT(it->texts[0]),
+                           TEXT(it->texts[1]), nonzero(row_of(it, graph->site)),
+                           INTEGER(it->from->runs), since_start(it, graph->time_ns)));
+}
+
+static bool on_session(const event *it)
+{
+    const gb_session_record *session = it->body;
+    int64_t graph = row_of(it, session->graph);
+    if (graph == 0)
+        return false;
+    store_do(it->capture, "unmark_function", INTEGER(graph));
+    return define(it, session->key,
+                  store_do(it->capture, "add_session", INTEGER(graph),
+                           nonzero(row_of(it, session->site)), INTEGER(it->from->runs),
+                           since_start(it, session->time_ns)));
+}
+
+static bool on_change(const event *it, const char *statement)
+{
+    const gb_change_record *change = it->body;
+    int64_t row = row_of(it, change->key);
+    store_do(it->capture, statement, INTEGER(row), since_start(it, change->time_ns));
+    return row != 0;
+}
+
+static bool on_graph_traced(const event *it)
+{
+    return on_change(it, "mark_function");
+}
+
+static bool on_graph_closed(const event *it)
+{
+    return on_change(it, "close_graph");
+}
+
+static bool on_session_closed(const event *it)
+{
+    return on_change(it, "close_session");
+}
+
+static bool on_birth(const event *it)
+{
+    const gb_birth_record *birth = it->body;
+    int64_t graph = row_of(it, birth->graph), site = row_of(it, birth->site);
+    if (graph == 0)
+        return false;
+    store_do(it->capture, "add_birth", INTEGER(graph), nonzero(site), INTEGER(birth->thread),
+             INTEGER(it->from->runs), since_start(it, birth->time_ns), TEXT(it->texts[0]),
+             INTEGER(birth->count), INTEGER(birth->bytes), INTEGER(birth->position),
+             nonzero((int64_t)birth->target),
+             it->texts[1][0] != '\0' ? TEXT(it->texts[1]) : NOTHING);
+    it->state->additions++;
+    return site != 0 || birth->site == 0;
+}
+
+static bool on_signature(const event *it)
+{
+    const gb_signature_record *signature = it->body;
+    int64_t graph = row_of(it, signature->graph);
+    return graph != 0 && define(it, signature->key,
+                                store_do(it->capture, "add_signature", INTEGER(graph),
+                                         nonzero(row_of(it, signature->site)), TEXT(it->texts[0]),
+                                         nonzero((int64_t)signature->newest)));
+}
+
+static bool on_run(const event *it)
+{
+    const gb_run_record *run = it->body;
+    int64_t session = row_of(it, run->session), signature = row_of(it, run->signature);
+    if (session == 0 || signature == 0)
+        return false;
+    it->from->runs++;
+    store_do(it->capture, "add_run", INTEGER(session), INTEGER(signature), INTEGER(run->thread),
+             INTEGER(it->from->runs), since_start(it, run->begin_ns), INTEGER(run->prepare_ns),
+             INTEGER(run->execute_ns), INTEGER(run->graph_size), INTEGER(run->follows_birth != 0));
+    return true;
+}
+
+static bool on_doubt(const event *it)
+{
+    store_do(it->capture, "add_doubt", TEXT(it->texts[0]), TEXT(it->texts[1]));
+    return true;
+}
+
+static const struct layout {
+    bool (*handle)(const event *it);
+    size_t body_size;
+    int text_count;
+    bool defines_key; /* which is then the body's first field */
+} layouts[GB_RECORD_KINDS] = {
+    [GB_RECORD_SOURCE] = {on_source, sizeof(gb_source_record), 1, false},
+    [GB_RECORD_PYTHON_FRAME] = {on_python_frame, sizeof(gb_python_frame_record), 2, false},
+    [GB_RECORD_NATIVE_FRAME] = {on_native_frame, sizeof(gb_native_frame_record), 2, false},
+    [GB_RECORD_SITE] = {on_site, sizeof(gb_site_record), 0, true},
+    [GB_RECORD_GRAPH] = {on_graph, sizeof(gb_graph_record), 2, true},
+    [GB_RECORD_GRAPH_TRACED] = {on_graph_traced, sizeof(gb_change_record), 0, false},
+    [GB_RECORD_GRAPH_CLOSED] = {on_graph_closed, sizeof(gb_change_record), 0, false},
+    [GB_RECORD_SESSION] = {on_session, sizeof(gb_session_record), 0, true},
+    [GB_RECORD_SESSION_CLOSED] = {on_session_closed, sizeof(gb_change_record), 0, false},
+    [GB_RECORD_BIRTH] = {on_birth, sizeof(gb_birth_record), 2, false},
+    [GB_RECORD_SIGNATURE] = {on_signature, sizeof(gb_signature_record), 1, true},
+    [GB_RECORD_RUN] = {on_run, sizeof(gb_run_record), 0, false},
+    [GB_RECORD_DOUBT] = {on_doubt, sizeof(gb_doubt_record), 2, false},
+};
+
+bool ingest(ingester *state, author *from, const record *next)
+{
+    const struct layout *layout = &layouts[next->kind];
+    if (layout->handle == NULL || next->size < layout->body_size)
+        return false;
+    event it = {state, state->capture, from, next->body, next->size - layout->body_size, {0}};
+    const char *text = (const char *)next->body + layout->body_size, *end = text + it.tail_size;
+    for (int i = 0; i < layout->text_count; i++) {
+        const char *terminator = memchr(text, '\0', (size_t)(end - text));
+        if (terminator == NULL)
+            return false;
+        it.texts[i] = text;
+        text = terminator + 1;
+    }
+    bool is_repeat = layout->defines_key && row_of(&it, *(const uint64_t *)next->body) != 0;
+    return is_repeat || layout->handle(&it);
+}
+
+void ingester_init(ingester *state, store *capture, uint64_t started_ns, const char *job_directory)
+{
+    *state = (ingester){
+        .capture = capture,
+        .started_ns = started_ns,
+        .stacks = {.capture = capture, .keys = &state->keys, .job_directory = job_directory},
+    };
+    keys_load(&state->keys, capture);
+}
+
+void ingester_free(ingester *state)
+{
+    stack_writer_free(&state->stacks);
+    map_free(&state->keys.rows);
+}

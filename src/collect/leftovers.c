@@ -1,0 +1,47 @@
+#include "src/collect/leftovers.h"
+
+#include <unistd.h>
+
+enum {
+    PATIENCE_MS = 60 * 1000,
+    POLL_MS = 10,
+    STEPS_WHILE_RUNNING = 50, /* a running job may write faster than we read */
+};
+
+progress collect_spool(const spool *locked, const char *capture, problem *trouble)
+{
+    store *opened = store_open(capture, trouble);
+    collector *state = opened != NULL ? collector_open(locked, opened, trouble) : NULL;
+    progress result = state != NULL ? COLLECT_BEHIND : COLLECT_FAILED;
+    for (int steps = 0; result == COLLECT_BEHIND; steps++)
+        result = steps < STEPS_WHILE_RUNNING || spool_job_is_over(locked)
+                     ? collector_step(state, trouble)
+                     : COLLECT_WAITING;
+    collector_close(state);
+    store_close(opened);
+    return result;
+}
+
+/* Whether another collector has the spool of a job that has ended, and so is about to finish. */
+static bool is_being_finished(const spool *found)
+{
+    return !found->is_locked && found->job != NULL && found->job->phase != GB_JOB_SETTLED &&
+           spool_job_is_over(found);
+}
+
+bool collect_leftovers(const char *capture, problem *trouble)
+{
+    spool found;
+    for (int waited = 0;; waited += POLL_MS) {
+        if (!spool_open(&found, capture, false, trouble))
+            return false;
+        if (!is_being_finished(&found) || waited >= PATIENCE_MS)
+            break;
+        spool_close(&found);
+        usleep(POLL_MS * 1000);
+    }
+    bool ok = !found.is_locked || found.job == NULL ||
+              collect_spool(&found, capture, trouble) != COLLECT_FAILED;
+    spool_close(&found);
+    return ok;
+}

@@ -1,0 +1,60 @@
+#include "src/collect/origin.h"
+
+#include <fnmatch.h>
+#include <stddef.h>
+
+#include "report/base/strings.h"
+
+/* The first pattern that matches decides. They are extended globs, and * also matches a slash. */
+typedef struct rule {
+    const char *pattern;
+    const char *origin;
+} rule;
+
+#define INSTALLED "*/@(site|dist)-packages/"
+
+static const rule python_rules[] = {
+    {INSTALLED "@(tensorflow|tensorflow_core|tensorflow_estimator|keras|tf_keras)/*", "runtime"},
+    {"*/tensorflow?(_core)/python/*", "runtime"}, /* not installed in the usual way */
+    {"*/__autograph_generated_file*", "runtime"},
+    {INSTALLED "*", "package"},
+    {"*/lib?(64)/python[23].+([0-9])?(t)/*", "package"},
+    {"<frozen *", "package"},
+    {"*/bin/*([!./])", "package"}, /* the script that pip writes for a package's command */
+    {NULL, "user"},
+};
+
+static const rule module_rules[] = {
+    {"*/lib@(tensorflow|miniflow)*([!/])", "runtime"},
+    {INSTALLED "*", "package"},
+    {"?(/usr?(/local))/lib?(64)/*", "package"},
+    {"*/@(libc|libstdc++|libpthread|libgomp|ld-linux*).so*([!/])", "package"},
+    {"", "package"}, /* generated code */
+    {NULL, "user"},
+};
+
+/* For code that was inlined into the user's module. */
+static const rule header_rules[] = {
+    {"*/@(graphbloat|miniflow).h", "runtime"},
+    {"*/include/@(c++|tensorflow)/*", "package"},
+    {"/usr?(/local)/include/*", "package"},
+    {NULL, "user"},
+};
+
+static const char *classify(const rule *rules, const char *path)
+{
+    while (rules->pattern != NULL && fnmatch(rules->pattern, path, FNM_EXTMATCH) != 0)
+        rules++;
+    return rules->origin;
+}
+
+const char *python_origin(const char *file)
+{
+    return classify(python_rules, file);
+}
+
+const char *native_origin(const char *module, const char *file, const char *function)
+{
+    const char *origin = equals(function, "_start") ? "package" : classify(module_rules, module);
+    return equals(origin, "user") && file != NULL ? classify(header_rules, file) : origin;
+}

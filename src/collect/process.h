@@ -1,0 +1,17 @@
+/* What /proc says about other processes. */
+#ifndef SRC_COLLECT_PROCESS_H
+#define SRC_COLLECT_PROCESS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "probes/spool/format.h"
+
+/* The mark of a process that is gone, or a zombie, is never alive. */
+gb_process_mark process_mark(int pid);
+bool process_is_alive(const gb_process_mark *mark);
+
+/* Returns /proc/PID/NAME with a NUL added, for the caller to free. It is empty if unreadable. */
+char *process_file(int pid, const char *name, size_t *size);
+
+#endif

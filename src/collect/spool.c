@@ -1,0 +1,236 @@
+#include "src/collect/spool.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <linux/magic.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "report/base/paths.h"
+#include "report/base/strings.h"
+#include "src/collect/process.h"
+
+#define NEW_JOB_FILE GB_JOB_FILE ".new"
+#define STREAM_NAME "+([0-9a-f])-+([0-9])"
+#define OUR_FILES \
+    "@(" GB_JOB_FILE "|" NEW_JOB_FILE "|" STREAM_NAME "@(" GB_STREAM_SUFFIX "|.+([0-9])))"
+
+/* Shared mappings and flock cannot be trusted on these. */
+static bool is_remote(const char *folder)
+{
+    enum {
+        LUSTRE = 0x0bd00bd0,
+        GPFS = 0x47504653,
+        BEEGFS = 0x19830326,
+        WEKA = 0x18031977
+    };
+    static const uint32_t remote[] = {
+        NFS_SUPER_MAGIC,  SMB_SUPER_MAGIC,
+        CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC,
+        AFS_SUPER_MAGIC,  CEPH_SUPER_MAGIC,
+        FUSE_SUPER_MAGIC, V9FS_MAGIC,
+        LUSTRE,           GPFS,
+        BEEGFS,           WEKA,
+    };
+    struct statfs system;
+    if (statfs(folder, &system) != 0)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(remote); i++)
+        if ((uint32_t)system.f_type == remote[i])
+            return true;
+    return false;
+}
+
+/* The folder to make the spool in, or NULL to make it beside the capture. */
+static const char *place_elsewhere(const char *path)
+{
+    const char *chosen = getenv("GRAPHBLOAT_SPOOL"), *temporary = getenv("TMPDIR");
+    if (chosen != NULL && chosen[0] != '\0')
+        return chosen;
+    if (!is_remote(folder_of(path).text))
+        return NULL;
+    return temporary != NULL && temporary[0] == '/' ? temporary : "/tmp";
+}
+
+/* Another process may get there first, which is as good. */
+static bool make_folder(const char *path, const char *capture, problem *trouble)
+{
+    const char *elsewhere = place_elsewhere(path);
+    if (elsewhere == NULL)
+        return mkdir(path, 0700) == 0 || errno == EEXIST ||
+               fail(trouble, "cannot write %s: %m", capture);
+    char parent[PATH_MAX], folder[PATH_MAX + 32];
+    bool has_parent = realpath(elsewhere, parent) != NULL;
+    snprintf(folder, sizeof folder, "%s/graphbloat-XXXXXX", has_parent ? parent : "");
+    if (!has_parent || mkdtemp(folder) == NULL)
+        return fail(trouble,
+                    "cannot make a spool in %s: %m. Set GRAPHBLOAT_SPOOL to a local folder.",
+                    elsewhere);
+    if (symlink(folder, path) == 0)
+        return true;
+    bool ok = errno == EEXIST || fail(trouble, "cannot write %s: %m", capture);
+    rmdir(folder);
+    return ok;
+}
+
+void *spool_map(const spool *from, const char *name, size_t size, bool is_writable)
+{
+    int descriptor =
+        openat(from->folder, name,
+               (is_writable ? O_RDWR : O_RDONLY) | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return NULL;
+    struct stat file;
+    void *mapping = MAP_FAILED;
+    if (fstat(descriptor, &file) == 0 && (size_t)file.st_size >= size)
+        mapping =
+            mmap(NULL, size, PROT_READ | (is_writable ? PROT_WRITE : 0), MAP_SHARED, descriptor, 0);
+    close(descriptor);
+    return mapping != MAP_FAILED ? mapping : NULL;
+}
+
+static bool take_up(spool *found, problem *trouble)
+{
+    struct stat folder;
+    if (fstat(found->folder, &folder) != 0 || folder.st_uid != geteuid() ||
+        (folder.st_mode & 022) != 0)
+        return fail(trouble, "cannot use %s: it is not a private folder of this user", found->path);
+    found->is_locked = flock(found->folder, LOCK_EX | LOCK_NB) == 0 && !spool_was_deleted(found);
+    found->job = spool_map(found, GB_JOB_FILE, sizeof *found->job, true);
+    return found->job == NULL || found->job->magic == GB_SPOOL_MAGIC ||
+           fail(trouble,
+                "cannot use %s: it is damaged, or from another version of graphbloat. Remove it.",
+                found->path);
+}
+
+bool spool_open(spool *found, const char *capture, bool create, problem *trouble)
+{
+    *found = (spool){.folder = -1};
+    if (capture[0] == '\0' ||
+        strlen(capture) + sizeof GB_SPOOL_SUFFIX + NAME_MAX > sizeof found->path)
+        return fail(trouble, "cannot use the capture's name: it is too long");
+    snprintf(found->path, sizeof found->path, "%s" GB_SPOOL_SUFFIX, capture);
+    struct stat link;
+    if (create && lstat(found->path, &link) != 0 && !make_folder(found->path, capture, trouble))
+        return false;
+    found->folder = open(found->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (found->folder >= 0) {
+        if (take_up(found, trouble))
+            return true;
+        spool_close(found);
+        return false;
+    }
+    if (errno != ENOENT)
+        return fail(trouble, "cannot use %s: %m", found->path);
+    return !create || lstat(found->path, &link) != 0 || !S_ISLNK(link.st_mode) ||
+           fail(trouble,
+                "cannot use %s: it leads to a spool that is gone, or on another machine. "
+                "Remove it if no job is using it.",
+                found->path);
+}
+
+static int by_name(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+static file_names list_files(const spool *from, const char *pattern)
+{
+    file_names names = {0};
+    DIR *listing = fdopendir(openat(from->folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    if (listing == NULL)
+        return names;
+    for (const struct dirent *entry; (entry = readdir(listing)) != NULL;)
+        if (fnmatch(pattern, entry->d_name, FNM_EXTMATCH) == 0)
+            push(names, checked(strdup(entry->d_name)));
+    closedir(listing);
+    sort(names, by_name);
+    return names;
+}
+
+static bool has_other_files(const spool *from)
+{
+    file_names others = list_files(from, "!(.|..|" OUR_FILES ")");
+    each (name, others)
+        free(*name);
+    free(others.items);
+    return others.count > 0;
+}
+
+static void remove_files(const spool *from)
+{
+    file_names ours = list_files(from, OUR_FILES);
+    each (name, ours) {
+        unlinkat(from->folder, *name, 0);
+        free(*name);
+    }
+    free(ours.items);
+}
+
+bool spool_begin_job(spool *empty, const gb_job_page *page, problem *trouble)
+{
+    if (has_other_files(empty))
+        return fail(trouble, "cannot use %s: it holds files that are not graphbloat's",
+                    empty->path);
+    remove_files(empty);
+    int descriptor =
+        openat(empty->folder, NEW_JOB_FILE, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    bool ok = descriptor >= 0 && write(descriptor, page, sizeof *page) == sizeof *page &&
+              renameat(empty->folder, NEW_JOB_FILE, empty->folder, GB_JOB_FILE) == 0 &&
+              (empty->job = spool_map(empty, GB_JOB_FILE, sizeof *page, true)) != NULL;
+    if (!ok) {
+        fail(trouble, "cannot write to %s: %m", empty->path);
+        spool_remove(empty);
+    }
+    if (descriptor >= 0)
+        close(descriptor);
+    return ok;
+}
+
+bool spool_job_is_over(const spool *from)
+{
+    return from->job->phase != GB_JOB_RUNNING ||
+           (!process_is_alive(&from->job->owner) && !process_is_alive(&from->job->worker));
+}
+
+bool spool_was_deleted(const spool *from)
+{
+    struct stat held, named;
+    return fstat(from->folder, &held) != 0 || held.st_nlink == 0 || stat(from->path, &named) != 0 ||
+           held.st_ino != named.st_ino;
+}
+
+file_names spool_streams(const spool *from)
+{
+    file_names names = list_files(from, STREAM_NAME GB_STREAM_SUFFIX);
+    each (name, names)
+        *strrchr(*name, '.') = '\0';
+    return names;
+}
+
+void spool_remove(const spool *locked)
+{
+    char folder[PATH_MAX];
+    if (spool_was_deleted(locked) || realpath(locked->path, folder) == NULL)
+        return;
+    remove_files(locked);
+    unlink(locked->path); /* fails unless it is a link */
+    rmdir(folder);
+}
+
+void spool_close(spool *from)
+{
+    if (from->job != NULL)
+        munmap(from->job, sizeof *from->job);
+    if (from->folder >= 0)
+        close(from->folder);
+    from->job = NULL;
+    from->folder = -1;
+    from->is_locked = false;
+}

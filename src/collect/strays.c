@@ -1,0 +1,72 @@
+#include "src/collect/strays.h"
+
+#include <dirent.h>
+#include <stdio.h>
+
+#include "report/base/memory.h"
+#include "report/base/strings.h"
+#include "src/collect/process.h"
+
+#define PROBE "libgraphbloat.so"
+
+typedef ARRAY(int) pids;
+
+static void add_children(int pid, pids *family)
+{
+    char path[300];
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    DIR *threads = opendir(path);
+    if (threads == NULL)
+        return;
+    for (const struct dirent *thread; (thread = readdir(threads)) != NULL;) {
+        size_t size;
+        snprintf(path, sizeof path, "task/%s/children", thread->d_name);
+        char *list = process_file(pid, path, &size), *cursor = list;
+        for (long child; (child = strtol(cursor, &cursor, 10)) > 0;)
+            push(*family, (int)child);
+        free(list);
+    }
+    closedir(threads);
+}
+
+/* The environment is asked first: reading the maps of a large process holds up its threads. */
+static bool is_stray(int pid)
+{
+    size_t size;
+    char *environment = process_file(pid, "environ", &size);
+    bool is_preloaded = memmem(environment, size, PROBE, strlen(PROBE)) != NULL;
+    free(environment);
+    if (is_preloaded)
+        return false;
+    char *maps = process_file(pid, "maps", &size);
+    bool result = !contains(maps, PROBE) &&
+                  (contains(maps, "/libtensorflow") || contains(maps, "/libminiflow"));
+    free(maps);
+    return result;
+}
+
+static char *describe_stray(int pid)
+{
+    size_t size;
+    char *name = process_file(pid, "comm", &size), *sentence;
+    int length = asprintf(&sentence,
+                          "a process of the job (%.*s) loaded a runtime without the probe: pass "
+                          "LD_PRELOAD and the GRAPHBLOAT_ variables on to it",
+                          (int)strcspn(name, "\n"), name);
+    free(name);
+    return checked(length >= 0 ? sentence : NULL);
+}
+
+char *find_stray(int pid)
+{
+    pids family = {0};
+    char *sentence = NULL;
+    push(family, pid);
+    for (size_t i = 0; i < family.count && sentence == NULL; i++) {
+        if (is_stray(family.items[i]))
+            sentence = describe_stray(family.items[i]);
+        add_children(family.items[i], &family);
+    }
+    free(family.items);
+    return sentence;
+}

@@ -1,0 +1,157 @@
+#include "src/collect/symbols.h"
+
+#include <dlfcn.h>
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <stdio.h>
+
+#include "report/base/strings.h"
+
+typedef struct open_module {
+    Dwfl *session;
+    Dwfl_Module *module; /* NULL if the file is gone or has changed */
+} open_module;
+
+static bool has_build_id(Dwfl_Module *module, const char *expected)
+{
+    const unsigned char *bytes;
+    GElf_Addr address;
+    char actual[129] = "";
+    int length = dwfl_module_build_id(module, &bytes, &address);
+    for (size_t i = 0; (int)i < length && 2 * i + 2 < sizeof actual; i++)
+        sprintf(actual + 2 * i, "%02x", bytes[i]);
+    return expected[0] == '\0' || equals(actual, expected);
+}
+
+static open_module load_module(const char *path, const char *build_id)
+{
+    static const Dwfl_Callbacks callbacks = {
+        .find_debuginfo = dwfl_standard_find_debuginfo,
+        .section_address = dwfl_offline_section_address,
+    };
+    unsetenv("DEBUGINFOD_URLS"); /* or libdw would ask the network about the user's binaries */
+    open_module loaded = {dwfl_begin(&callbacks), NULL};
+    if (loaded.session == NULL)
+        return loaded;
+    loaded.module = dwfl_report_elf(loaded.session, path, path, -1, 0, true);
+    dwfl_report_end(loaded.session, NULL, NULL);
+    if (loaded.module != NULL && !has_build_id(loaded.module, build_id))
+        loaded.module = NULL;
+    return loaded;
+}
+
+static const char *demangled(symbolizer *state, const char *name)
+{
+    static char *(*demangle)(const char *name, char *buffer, size_t *size, int *status);
+    if (!starts_with(name, "_Z"))
+        return name;
+    void *library = demangle == NULL ? dlopen("libstdc++.so.6", RTLD_LAZY) : NULL;
+    if (library != NULL)
+        demangle = dlsym(library, "__cxa_demangle");
+    int status;
+    const char *plain =
+        demangle != NULL ? pool_adopt(&state->names, demangle(name, NULL, NULL, &status)) : NULL;
+    return plain != NULL ? plain : name;
+}
+
+/* Clang writes no index of addresses, so the units may have to be asked one by one. */
+static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *bias)
+{
+    Dwarf_Die *unit = dwfl_module_addrdie(module, address, bias);
+    if (unit != NULL && dwarf_haspc(unit, address - *bias) > 0)
+        return unit;
+    for (unit = NULL; (unit = dwfl_module_nextcu(module, unit, bias)) != NULL;)
+        if (dwarf_haspc(unit, address - *bias) > 0)
+            return unit;
+    return NULL;
+}
+
+static const char *full_path(symbolizer *state, Dwarf_Die *unit, const char *file)
+{
+    Dwarf_Attribute attribute;
+    const char *directory = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+    if (file != NULL && file[0] != '/' && directory != NULL)
+        file = pool_format(&state->names, "%s/%s", directory, file);
+    const char *plain =
+        contains(file, "./") ? pool_adopt(&state->names, realpath(file, NULL)) : NULL;
+    return plain != NULL ? plain : file;
+}
+
+static Dwarf_Word number_of(Dwarf_Die *entry, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number;
+    return dwarf_formudata(dwarf_attr(entry, name, &attribute), &number) == 0 ? number : 0;
+}
+
+/* Where the inlined function `entry` was called. */
+static symbol call_of(symbolizer *state, Dwarf_Die *unit, Dwarf_Die *entry)
+{
+    Dwarf_Files *files;
+    const char *file = dwarf_getsrcfiles(unit, &files, NULL) == 0
+                           ? dwarf_filesrc(files, number_of(entry, DW_AT_call_file), NULL, NULL)
+                           : NULL;
+    return (symbol){.file = full_path(state, unit, file),
+                    .line = (int)number_of(entry, DW_AT_call_line)};
+}
+
+/* Pushes the functions that are inlined at `address`, and returns the place in the one that is not.
+ */
+static symbol unwind_inlining(symbolizer *state, Dwarf_Die *unit, Dwarf_Addr address,
+                              symbols *found)
+{
+    symbol place = {0};
+    Dwarf_Line *row = dwarf_getsrc_die(unit, address);
+    if (row != NULL && dwarf_lineno(row, &place.line) == 0)
+        place.file = full_path(state, unit, dwarf_linesrc(row, NULL, NULL));
+
+    /* The first list leads on into a function's abstract definition, the second to its callers. */
+    Dwarf_Die *innermost = NULL, *scopes = NULL;
+    int count = dwarf_getscopes(unit, address, &innermost) > 0
+                    ? dwarf_getscopes_die(innermost, &scopes)
+                    : 0;
+    for (int i = 0; i < count && place.function == NULL; i++) {
+        int tag = dwarf_tag(&scopes[i]);
+        if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine)
+            place.function = dwarf_diename(&scopes[i]);
+        if (tag == DW_TAG_inlined_subroutine) {
+            push(*found, place);
+            place = call_of(state, unit, &scopes[i]);
+        }
+    }
+    free(scopes);
+    free(innermost);
+    return place;
+}
+
+symbols symbolize(symbolizer *state, const char *path, const char *build_id, uint64_t address)
+{
+    Dwfl_Module *module = table_get(state->modules, key_text(key_text(0, path), build_id),
+                                    load_module(path, build_id))
+                              ->module;
+    Dwarf_Addr call = address - 1, bias;
+    symbols found = {0};
+    Dwarf_Die *unit = module != NULL ? unit_at(module, call, &bias) : NULL;
+    symbol outermost =
+        unit != NULL ? unwind_inlining(state, unit, call - bias, &found) : (symbol){0};
+
+    GElf_Off offset = 0;
+    GElf_Sym entry;
+    bool needs_table = module != NULL && (outermost.function == NULL || outermost.line == 0);
+    const char *name =
+        needs_table ? dwfl_module_addrinfo(module, call, &offset, &entry, NULL, NULL, NULL) : NULL;
+    bool is_inside = name != NULL && offset < entry.st_size;
+    if (needs_table)
+        outermost.function = is_inside ? demangled(state, name) : NULL;
+    outermost.offset = is_inside ? offset + 1 : address;
+    push(found, outermost);
+    return found;
+}
+
+void symbolizer_free(symbolizer *state)
+{
+    each (loaded, state->modules)
+        dwfl_end(loaded->session);
+    table_free(state->modules);
+    pool_free(&state->names);
+}

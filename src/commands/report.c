@@ -1,0 +1,19 @@
+/* graphbloat report: shows a capture's findings. */
+#include "src/commands/commands.h"
+
+#include "src/judge.h"
+
+static const char usage[] =
+    "usage: graphbloat report [--format text|json] [-o FILE] [CAPTURE]\n"
+    "\n"
+    "Shows the findings and the verdict of CAPTURE (default: graphbloat.db).\n"
+    "\n"
+    "  --format FORMAT  text (the default) or json\n"
+    "  -o FILE          write to FILE instead of standard output\n"
+    "\n"
+    "Exits 0 whatever the verdict, and 2 for bad usage or an unreadable file.\n";
+
+int report_main(int argc, char **argv)
+{
+    return report_on_capture(argc, argv, usage, false);
+}

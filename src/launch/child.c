@@ -1,0 +1,130 @@
+#include "src/launch/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "report/base/memory.h"
+#include "report/base/strings.h"
+#include "src/status.h"
+
+#define PROBE "libgraphbloat.so"
+
+/* All that a person or a scheduler sends to a job. Stopping and continuing work on the group. */
+static sigset_t passed_signals(void)
+{
+    static const int numbers[] = {SIGHUP,  SIGINT,  SIGQUIT,  SIGTERM, SIGUSR1,
+                                  SIGUSR2, SIGALRM, SIGWINCH, SIGURG};
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        sigaddset(&set, numbers[i]);
+    return set;
+}
+
+static bool find_probe(char path[PATH_MAX], problem *trouble)
+{
+    char self[PATH_MAX], expected[PATH_MAX + 32];
+    if (realpath("/proc/self/exe", self) == NULL)
+        return fail(trouble, "cannot find the graphbloat command's own file: %m");
+    *strrchr(self, '/') = '\0';
+    snprintf(expected, sizeof expected, "%s/../lib/" PROBE, self);
+    return realpath(expected, path) != NULL ||
+           fail(trouble, "cannot find the probe at %s: %m", expected);
+}
+
+static void append_to_variable(const char *name, const char *entry)
+{
+    const char *old = getenv(name);
+    pool memory = {0};
+    setenv(name, old != NULL && old[0] != '\0' ? pool_format(&memory, "%s:%s", old, entry) : entry,
+           true);
+    pool_free(&memory);
+}
+
+/* Ours goes last, since an allocator or a sanitizer may need to be first. */
+static void preload(char *probe)
+{
+    if (strchr(probe, ' ') == NULL) {
+        append_to_variable("LD_PRELOAD", probe);
+        return;
+    }
+    /* LD_PRELOAD splits at spaces, and LD_LIBRARY_PATH does not. */
+    *strrchr(probe, '/') = '\0';
+    append_to_variable("LD_LIBRARY_PATH", probe);
+    append_to_variable("LD_PRELOAD", PROBE);
+}
+
+/* Returns errno from the exec, or 0 if it worked. */
+static int spawn(child *job, char *const *command, char *probe, const gb_ticket *ticket)
+{
+    int channel[2], error = 0;
+    if (pipe2(channel, O_CLOEXEC) != 0)
+        return errno;
+    sighandler_t original_handler = signal(SIGCHLD, SIG_DFL);
+    job->pid = fork();
+    if (job->pid == 0) {
+        static gb_ticket_entry entry;
+        gb_ticket_format(ticket, &entry);
+        putenv(entry.text);
+        preload(probe);
+        signal(SIGCHLD, original_handler);
+        sigprocmask(SIG_SETMASK, &job->original_mask, NULL);
+        execvp(command[0], command);
+        error = errno;
+        _exit(write(channel[1], &error, sizeof error) < 0 ? STATUS_CANNOT_EXECUTE : 0);
+    }
+    error = job->pid < 0 ? errno : 0;
+    close(channel[1]);
+    if (job->pid > 0 && read(channel[0], &error, sizeof error) > 0)
+        waitpid(job->pid, NULL, 0);
+    close(channel[0]);
+    return error;
+}
+
+int child_start(child *job, char *const *command, const gb_ticket *ticket, problem *trouble)
+{
+    char probe[PATH_MAX];
+    if (!find_probe(probe, trouble))
+        return STATUS_RUN_FAILED;
+    sigset_t awaited = passed_signals();
+    sigaddset(&awaited, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &awaited, &job->original_mask);
+    witness_start(&job->group);
+    job->pid = -1;
+    int error = spawn(job, command, probe, ticket);
+    if (error == 0)
+        return 0;
+    witness_stop(&job->group);
+    bool is_unknown = error == ENOENT && !contains(command[0], "/");
+    bool lacks_interpreter = error == ENOENT && access(command[0], F_OK) == 0 && !is_unknown;
+    fail(trouble, "cannot run %s: %s", command[0],
+         is_unknown          ? "command not found"
+         : lacks_interpreter ? "its interpreter was not found"
+                             : strerror(error));
+    return job->pid < 0      ? STATUS_RUN_FAILED
+           : error == ENOENT ? STATUS_NOT_FOUND
+                             : STATUS_CANNOT_EXECUTE;
+}
+
+int child_wait(child *job)
+{
+    sigset_t awaited = passed_signals();
+    sigaddset(&awaited, SIGCHLD);
+    int status = 0;
+    while (waitpid(job->pid, &status, WNOHANG) == 0) {
+        int number = sigwaitinfo(&awaited, NULL);
+        if (number < 0 || number == SIGCHLD)
+            continue;
+        if (!witness_saw(&job->group, number) || getpgid(job->pid) != getpgrp())
+            kill(job->pid, number);
+    }
+    witness_stop(&job->group);
+    /* What ended the job is not also meant for the report, but a new signal is. */
+    while (sigtimedwait(&awaited, NULL, &(struct timespec){0}) > 0)
+        continue;
+    sigprocmask(SIG_SETMASK, &job->original_mask, NULL);
+    return status;
+}

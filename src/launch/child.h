@@ -1,0 +1,25 @@
+/* Starts the job with the probe preloaded, and waits for it. It stays in our process group with our
+ * descriptors, so the terminal treats it as it would with no wrapper. */
+#ifndef SRC_LAUNCH_CHILD_H
+#define SRC_LAUNCH_CHILD_H
+
+#include <signal.h>
+#include <sys/types.h>
+
+#include "probes/spool/ticket.h"
+#include "report/base/problem.h"
+#include "src/launch/witness.h"
+
+typedef struct child {
+    pid_t pid;
+    sigset_t original_mask;
+    witness group;
+} child;
+
+/* Returns 0, or the exit status for the failure: 125, or 126 or 127 as env has them. */
+int child_start(child *job, char *const *command, const gb_ticket *ticket, problem *trouble);
+
+/* Passes on the signals that were meant for the job, and returns its wait status. */
+int child_wait(child *job);
+
+#endif

@@ -1,0 +1,31 @@
+/* Takes a capture's name for a new job. Nothing that is already there changes until the claim is
+ * published, so a command that fails to start costs the user nothing. */
+#ifndef SRC_LAUNCH_CLAIM_H
+#define SRC_LAUNCH_CLAIM_H
+
+#include "probes/spool/ticket.h"
+#include "src/collect/spool.h"
+
+typedef struct claim {
+    const char *capture;
+    spool events;              /* locked, with a job page */
+    char draft[PATH_MAX + 32]; /* the new capture until it is published; empty if none is needed */
+} claim;
+
+typedef enum claim_outcome {
+    CLAIM_REFUSED,
+    CLAIM_GRANTED,
+    CLAIM_SHARED, /* the same job already has a collector, and `taken` holds nothing */
+} claim_outcome;
+
+/* `ticket` must outlive the claim. `command` and `directory` describe the job, and `worker` is a
+ * process that keeps it from being over. */
+claim_outcome claim_capture(claim *taken, const gb_ticket *ticket, char *const *command,
+                            const char *directory, int worker, problem *trouble);
+
+/* Moves an earlier capture to CAPTURE.old, and the new one into its place. */
+bool claim_publish(claim *taken, problem *trouble);
+
+void claim_abandon(claim *taken);
+
+#endif

@@ -1,0 +1,14 @@
+/* The collector as a process of its own, which follows a job to its end. It is in a session of its
+ * own too, so whatever kills the job leaves it to complete the capture. */
+#ifndef SRC_LAUNCH_FOLLOWER_H
+#define SRC_LAUNCH_FOLLOWER_H
+
+#include <sys/types.h>
+
+#include "src/launch/claim.h"
+
+/* Forks the follower, and hands it the spool's lock. With `warns`, it reports each bloating line on
+ * standard error while the job runs. Returns its id, or -1: the spool is then collected later. */
+pid_t start_follower(claim *published, bool warns);
+
+#endif

@@ -1,0 +1,72 @@
+/* The graphbloat command: picks the subcommand. */
+#include <stdio.h>
+
+#include "report/base/memory.h"
+#include "report/base/strings.h"
+#include "src/commands/commands.h"
+#include "src/launch/descriptors.h"
+#include "src/launch/witness.h"
+#include "src/status.h"
+#include "src/terminal.h"
+#include "src/version.h"
+
+static subcommand help_main, version_main;
+
+static const struct entry {
+    const char *name;
+    subcommand *main;
+    const char *summary; /* NULL keeps it out of the list */
+} entries[] = {
+    {"run", run_main, "run a command, and name the lines that bloat its graphs"},
+    {"report", report_main, "show a capture's findings, as text or JSON"},
+    {"check", check_main, "the same, and fail unless the capture is clean"},
+    {"collect", collect_main, "complete the capture of a job that was killed"},
+    {"--help", help_main, NULL},
+    {"-h", help_main, NULL},
+    {"--version", version_main, NULL},
+    {"--attach", attach_main, NULL},
+};
+
+static int help_main(int argc, char **argv)
+{
+    (void)argc;
+    (void)argv;
+    puts("usage: graphbloat COMMAND [OPTION...]\n"
+         "       graphbloat --help | --version\n\n"
+         "Finds the line that keeps adding nodes to a dataflow graph.\n");
+    for (size_t i = 0; i < COUNT_OF(entries); i++)
+        if (entries[i].summary != NULL)
+            printf("  %-9s %s\n", entries[i].name, entries[i].summary);
+    puts("\nStart with 'graphbloat run -- python train.py'. Each command has its own --help.");
+    return STATUS_PASS;
+}
+
+static int version_main(int argc, char **argv)
+{
+    (void)argc;
+    (void)argv;
+    puts("graphbloat " GRAPHBLOAT_VERSION);
+    return STATUS_PASS;
+}
+
+int main(int argc, char **argv)
+{
+    if (equals(argv[0], WITNESS_NAME))
+        return witness_main();
+    reserve_standard_descriptors();
+    /* So that a warning is one write, which the job's own output cannot cut in two. */
+    static char buffer[BUFSIZ];
+    setvbuf(stderr, buffer, _IOFBF, sizeof buffer);
+
+    if (argc < 2) {
+        say("a command is needed, as in 'graphbloat run -- python train.py'. See 'graphbloat "
+            "--help'.");
+        return STATUS_BAD_INPUT;
+    }
+    for (size_t i = 0; i < COUNT_OF(entries); i++)
+        if (equals(argv[1], entries[i].name))
+            return entries[i].main(argc - 1, argv + 1);
+    say("unknown %s '%s'. See 'graphbloat --help'.", argv[1][0] == '-' ? "option" : "command",
+        argv[1]);
+    return STATUS_BAD_INPUT;
+}
