@@ -15,7 +15,7 @@ typedef struct inquiry {
     evidence *known;
     TABLE(line) lines;
     map guilty_sites;
-    double *bytes_per_iteration; /* by graph: what all its growing lines add to its saved form */
+    graph_mass *per_iteration; /* by graph: what all its growing lines add */
 } inquiry;
 
 static void judge_trail(inquiry *state, const trail *path)
@@ -31,8 +31,9 @@ static void judge_trail(inquiry *state, const trail *path)
     bool is_growth = trail_is_growth(past, path, state->known->has_ended);
     if (is_growth) {
         map_put(&state->guilty_sites, (uint64_t)path->site, true);
-        state->bytes_per_iteration[path->graph] +=
-            saved_size(path->added, path->bytes) / (double)path->visits.count;
+        graph_mass *rate = &state->per_iteration[path->graph];
+        rate->nodes += (double)path->added / (double)path->visits.count;
+        rate->constant_bytes += (double)path->bytes / (double)path->visits.count;
     }
     bool is_better =
         at->example == NULL || is_growth > at->is_growth ||
@@ -92,9 +93,9 @@ static finding describe_line(inquiry *state, const line *at)
     found.size_before = found.size_after = graph->size;
     count_iterations(&found, state, at);
     if (at->is_growth)
-        found.iterations_to_limit =
-            iterations_to_limit(graph->runtime, saved_size(graph->size, graph->bytes),
-                                state->bytes_per_iteration[at->example->graph]);
+        found.iterations_to_limit = iterations_to_limit(
+            graph->runtime, (graph_mass){(double)graph->size, (double)graph->bytes},
+            state->per_iteration[at->example->graph]);
     found.fix = fix_for_additions(&found);
     return found;
 }
@@ -103,7 +104,7 @@ void find_additions(evidence *known, report *result)
 {
     inquiry state = {
         .known = known,
-        .bytes_per_iteration = allocate(known->past.graphs.count * sizeof(double)),
+        .per_iteration = allocate(known->past.graphs.count * sizeof(graph_mass)),
     };
     each (path, known->past.trails)
         judge_trail(&state, path);
@@ -114,5 +115,5 @@ void find_additions(evidence *known, report *result)
     }
     table_free(state.lines);
     map_free(&state.guilty_sites);
-    free(state.bytes_per_iteration);
+    free(state.per_iteration);
 }

@@ -5,9 +5,9 @@
 #include "report/base/strings.h"
 
 enum {
-    NODE_OVERHEAD = 100,       /* a NodeDef's name, type, inputs and attributes, roughly */
-    MUCH_DATA = 256,           /* bytes per iteration: more than scalars, shapes and names */
-    WITHIN_REACH = 1000 * 1000 /* iterations */
+    NODE_OVERHEAD = 100,           /* a NodeDef's name, type, inputs and attributes, roughly */
+    MUCH_DATA = 256,               /* bytes per iteration: more than scalars, shapes and names */
+    REACHABLE_NODES = 2000 * 1000, /* a session takes some 19 kB of memory for each */
 };
 
 /* A GraphDef is a protocol buffer, whose size is a signed 32-bit number. */
@@ -81,15 +81,16 @@ const char *fix_for_sessions(bool they_pile_up)
                           "the whole graph and plan every run again";
 }
 
-double saved_size(int64_t nodes, int64_t constant_bytes)
+static double saved_size(graph_mass mass)
 {
-    return (double)nodes * NODE_OVERHEAD + (double)constant_bytes;
+    return mass.nodes * NODE_OVERHEAD + mass.constant_bytes;
 }
 
-int64_t iterations_to_limit(const char *runtime, double size, double size_per_iteration)
+int64_t iterations_to_limit(const char *runtime, graph_mass now, graph_mass per_iteration)
 {
-    if (!equals(runtime, "tensorflow") || size_per_iteration <= 0)
+    if (!equals(runtime, "tensorflow") || per_iteration.nodes <= 0)
         return UNKNOWN;
-    double left = size < GRAPH_DEF_LIMIT ? (GRAPH_DEF_LIMIT - size) / size_per_iteration : 0;
-    return left <= WITHIN_REACH ? (int64_t)left : UNKNOWN;
+    double room = saved_size(now) < GRAPH_DEF_LIMIT ? GRAPH_DEF_LIMIT - saved_size(now) : 0;
+    double left = room / saved_size(per_iteration);
+    return left * per_iteration.nodes <= REACHABLE_NODES ? (int64_t)left : UNKNOWN;
 }

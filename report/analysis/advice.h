@@ -10,11 +10,13 @@ const char *fix_for_additions(const finding *found);
 const char *fix_for_churn(void);
 const char *fix_for_sessions(bool they_pile_up);
 
-/* An estimate of the bytes that nodes take in a saved graph. */
-double saved_size(int64_t nodes, int64_t constant_bytes);
+typedef struct graph_mass {
+    double nodes;
+    double constant_bytes;
+} graph_mass;
 
 /* How many more iterations the graph's saved form can take. UNKNOWN if the runtime has no limit,
- * or the job would have slowed to a halt long before. */
-int64_t iterations_to_limit(const char *runtime, double size, double size_per_iteration);
+ * or the job would run out of memory before it. */
+int64_t iterations_to_limit(const char *runtime, graph_mass now, graph_mass per_iteration);
 
 #endif

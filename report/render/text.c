@@ -183,10 +183,12 @@ static void write_cost(const page *to, const finding *found)
     if (found->lost_ns <= 0)
         return;
     begin_remark(to);
-    if (found->first_latency_ns != UNKNOWN)
+    if (found->last_latency_ns > found->first_latency_ns)
         fprintf(to->out, "these runs went from %s to %s; ",
                 figure_duration(found->first_latency_ns).text,
                 figure_duration(found->last_latency_ns).text);
+    else if (found->last_latency_ns != UNKNOWN)
+        fprintf(to->out, "these runs take %s each; ", figure_duration(found->last_latency_ns).text);
     fprintf(to->out, "%s of the job's %s in runs went to %s\n",
             figure_duration(found->lost_ns).text, figure_duration(to->result->totals.run_ns).text,
             found->kind == KIND_GROWTH ? "the growth" : "preparing them");

@@ -95,8 +95,29 @@ static symbol call_of(symbolizer *state, Dwarf_Die *unit, Dwarf_Die *entry)
                     .line = (int)number_of(entry, DW_AT_call_line)};
 }
 
-/* Pushes the functions that are inlined at `address`, and returns the place in the one that is not.
- */
+typedef struct scope_search {
+    Dwarf_Addr address;
+    ARRAY(Dwarf_Die) functions; /* that hold the address, outermost first */
+} scope_search;
+
+/* dwarf_getscopes would do this, but fails on code that was inlined at link time. */
+static int descend_if_holder(Dwarf_Die *function, void *argument)
+{
+    scope_search *search = argument;
+    Dwarf_Die scope = *function;
+    if (dwarf_haspc(&scope, search->address) <= 0)
+        return DWARF_CB_OK;
+    push(search->functions, scope);
+    for (int status = dwarf_child(&scope, &scope); status == 0;) {
+        bool holds = dwarf_haspc(&scope, search->address) > 0;
+        if (holds && dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
+            push(search->functions, scope);
+        status = holds ? dwarf_child(&scope, &scope) : dwarf_siblingof(&scope, &scope);
+    }
+    return DWARF_CB_ABORT;
+}
+
+/* Pushes the functions that are inlined at `address`, and returns the place in their host. */
 static symbol unwind_inlining(symbolizer *state, Dwarf_Die *unit, Dwarf_Addr address,
                               symbols *found)
 {
@@ -105,22 +126,16 @@ static symbol unwind_inlining(symbolizer *state, Dwarf_Die *unit, Dwarf_Addr add
     if (row != NULL && dwarf_lineno(row, &place.line) == 0)
         place.file = full_path(state, unit, dwarf_linesrc(row, NULL, NULL));
 
-    /* The first list leads on into a function's abstract definition, the second to its callers. */
-    Dwarf_Die *innermost = NULL, *scopes = NULL;
-    int count = dwarf_getscopes(unit, address, &innermost) > 0
-                    ? dwarf_getscopes_die(innermost, &scopes)
-                    : 0;
-    for (int i = 0; i < count && place.function == NULL; i++) {
-        int tag = dwarf_tag(&scopes[i]);
-        if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine)
-            place.function = dwarf_diename(&scopes[i]);
-        if (tag == DW_TAG_inlined_subroutine) {
+    scope_search search = {.address = address};
+    dwarf_getfuncs(unit, descend_if_holder, &search, 0);
+    for (size_t depth = search.functions.count; depth-- > 0;) {
+        place.function = dwarf_diename(&search.functions.items[depth]);
+        if (depth > 0) {
             push(*found, place);
-            place = call_of(state, unit, &scopes[i]);
+            place = call_of(state, unit, &search.functions.items[depth]);
         }
     }
-    free(scopes);
-    free(innermost);
+    free(search.functions.items);
     return place;
 }
 

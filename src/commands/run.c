@@ -86,10 +86,9 @@ static int conclude(const request *asked, const char *capture)
     if (!judge_capture(capture, &result, &trouble))
         return complain(&trouble, STATUS_RUN_FAILED);
     if (!asked->is_quiet) {
-        say("the job has ended; its capture is %s", capture);
         fputc('\n', stderr);
         render_text(&result, &(render_target){stderr, wants_colour(stderr)});
-        fflush(stderr);
+        say("the capture is in %s", capture);
     }
     int status = asked->is_gate ? gate_status(result.verdict) : STATUS_PASS;
     if (asked->json != NULL && !output_write(asked->json, render_json, &result, &trouble))

@@ -1,0 +1,33 @@
+import os
+from pathlib import Path
+
+import pytest
+from harness import BUILD, compile_program
+
+
+def pytest_addoption(parser):
+    parser.addoption("--python", help="the interpreter to watch, instead of the pinned wheels'")
+    parser.addoption("--libtensorflow", help="a prefix with TensorFlow's C library and headers")
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in list(os.environ):
+        if name.startswith(("GRAPHBLOAT_", "SLURM_")) or name.endswith(("RANK", "NO_COLOR")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("TF_CPP_MIN_LOG_LEVEL", "3")
+
+
+@pytest.fixture(scope="session")
+def habits(tmp_path_factory):
+    return compile_program("habits.c", tmp_path_factory.mktemp("habits") / "habits", "-g", "-O2")
+
+
+@pytest.fixture(scope="session")
+def python(pytestconfig):
+    """An interpreter with TensorFlow. If there is none, its tests fail."""
+    chosen = pytestconfig.getoption("python") or BUILD / "venv/frameworks/bin/python"
+    path = Path(pytestconfig.invocation_params.dir, chosen)
+    assert path.exists(), f"{path} is missing: 'make test' installs it"
+    return path

@@ -1,0 +1,211 @@
+"""The probe as a guest: exact under threads and processes, and harmless to its host."""
+
+import errno
+import os
+import re
+import signal
+from pathlib import Path
+
+import pytest
+from harness import (
+    GRAPHBLOAT,
+    PROBE,
+    PROGRAMS,
+    compile_program,
+    errors,
+    eventually,
+    execute,
+    graphbloat,
+    marked,
+    preload,
+    query,
+    reasons,
+    report,
+    started,
+    watch,
+)
+
+
+@pytest.fixture(params=["wrapped", "preloaded"])
+def launch(request):
+    """Runs a command either way, and returns the finished process."""
+    if request.param == "preloaded":
+        return preload
+    return lambda *command, **options: graphbloat("run", "--quiet", "--", *command, **options)
+
+
+def files():
+    return sorted(path.name for path in Path().iterdir())
+
+
+def added():
+    document = report()
+    assert document["reasons"] == []
+    (finding,) = errors(document)
+    assert [finding["line"]] == marked(PROGRAMS / "habits.c", "BLOAT")
+    return finding["added"]
+
+
+def test_sixteen_threads_lose_nothing_across_many_segments(launch, habits):
+    assert launch(habits, "threads", 1000).returncode == 0
+    assert files() == ["graphbloat.db"]
+    assert query("SELECT count(*), max(number) FROM runs") == [(16 * 21 * 1000,) * 2]
+    assert added() == 16 * 1000
+
+
+def test_forked_children_go_on_with_inherited_graphs(launch, habits):
+    assert launch(habits, "forks").returncode == 0
+    assert added() == 21 * 100
+    assert query("SELECT count(*) FROM processes") == [(21,)]
+
+
+def test_exec_after_chdir_stays_in_the_capture(launch, habits):
+    assert launch(habits, "execs").returncode == 0
+    assert files() == ["graphbloat.db"]
+    assert added() == 200
+
+
+@pytest.mark.parametrize("shell", ["sh", "bash"])
+def test_a_scripts_programs_share_one_capture(launch, habits, shell):
+    script = f"for i in 1 2 3 4; do {habits} bloat & done; wait; cd /; {habits} bloat; exit 0"
+    assert launch(shell, "-c", script).returncode == 0
+    assert files() == ["graphbloat.db"]
+    assert added() == 500
+    assert report()["job"]["command"] == [shell, "-c", script]
+
+
+def test_a_process_that_outlives_the_job_adds_to_its_capture(launch, habits):
+    assert launch(habits, "daemonises").returncode == 0
+    assert report()["verdict"] == "clean"
+    Path("go").touch()
+    eventually(lambda: report()["verdict"] == "bloat" and not report()["reasons"])
+    assert added() == 100
+
+
+def test_errno_descriptors_children_and_signals_are_untouched(launch, habits):
+    expected = f"errno {errno.EINTR}\ndescriptors +0\nchildren -1, signals 0\n"
+    result = launch(habits, "introspects")
+    assert (result.stdout, result.stderr) == (expected, "")
+    assert added() == 100
+
+
+def test_reused_descriptors_are_not_written_to(launch, habits):
+    assert launch(habits, "reuses_descriptors").returncode == 0
+    assert Path("mine").read_bytes() == b""
+    assert added() == 100
+
+
+def test_a_killed_job_keeps_its_events_and_is_not_clean(launch, habits):
+    assert launch(habits, "kills_itself").returncode in (-signal.SIGKILL, 128 + signal.SIGKILL)
+    document = report()
+    assert (document["totals"]["runs"], reasons(document)) == (100, ["job-killed"])
+    assert files() == ["graphbloat.db"]
+
+
+def test_a_file_size_limit_costs_events_but_not_the_job(launch, habits):
+    result = launch("sh", "-c", f"{habits} healthy; ulimit -f 64; {habits} healthy")
+    assert result.returncode == 0
+    document = report()
+    assert (document["verdict"], reasons(document)) == ("inconclusive", ["events-dropped"])
+    assert document["totals"]["dropped_events"] >= 100
+
+
+def test_a_deleted_spool_is_not_clean(habits):
+    _, document = watch("sh", "-c", f"{habits} healthy; rm -r graphbloat.db.spool")
+    assert "data-missing" in reasons(document)
+
+
+def children_of(pid):
+    return [int(word) for word in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+
+
+def test_what_a_killed_collector_left_is_collected_exactly_once(habits):
+    with started(GRAPHBLOAT, "run", "--quiet", habits, "waits_for_input", 3000) as wrapper:
+        assert wrapper.stdout.readline() == "grown\n"
+        eventually(lambda: report()["totals"]["runs"] == 3000)
+        (collector,) = [pid for pid in children_of(wrapper.pid) if os.getsid(pid) == pid]
+        os.kill(collector, signal.SIGKILL)
+        wrapper.kill()
+        wrapper.communicate("xx")
+    eventually(lambda: graphbloat("collect").stderr == "")
+    assert files() == ["graphbloat.db"]
+    assert graphbloat("collect").returncode == 0
+    assert query("SELECT count(*) FROM runs") == [(9000,)]
+    assert (errors(report())[0]["added"], reasons(report())) == (9000, ["job-killed"])
+
+
+def test_a_child_with_its_own_environment_is_noticed(habits):
+    script = f"{habits} healthy; env -i {habits} waits_for_input"
+    with started(GRAPHBLOAT, "run", "sh", "-c", script) as wrapper:
+        assert wrapper.stdout.readline() == "grown\n"
+        eventually(lambda: "unobserved" in reasons(report()))
+        wrapper.communicate()
+    assert (report()["verdict"], reasons(report())) == ("inconclusive", ["unobserved"])
+
+
+def test_a_process_with_no_runtime_leaves_no_file():
+    result = preload("sh", "-c", "ls; echo done")
+    assert (result.returncode, result.stdout, result.stderr, files()) == (0, "done\n", "", [])
+
+
+def test_the_probe_links_only_libc():
+    needed = re.findall(r"NEEDED.*\[(.*)\]", execute("readelf", "-d", PROBE).stdout)
+    assert needed == ["libc.so.6"]
+
+
+def test_an_event_at_a_known_site_makes_no_system_call(habits):
+    def calls(count):
+        command = [
+            "strace",
+            "-o",
+            "calls",
+            "-e",
+            "trace=!brk,clock_gettime",
+            habits,
+            "bloat",
+            count,
+        ]
+        assert graphbloat("run", "--", *command).returncode == 0
+        return len(Path("calls").read_text().splitlines())
+
+    assert calls(2000) - calls(10) < 10  # miniflow itself maps a little more memory
+    assert added() == 10
+
+
+def test_a_cpp_exception_passes_through_a_hook_and_frees_its_lock():
+    shared = ["-shared", "-fPIC", "-g"]
+    runtime = compile_program("throwing_runtime.cc", "runtime.so", *shared, compiler="g++")
+    caller = compile_program(
+        "throwing_runtime.cc", "caller.so", *shared, "-DCALLER", runtime, compiler="g++"
+    )
+    result, _ = watch(compile_program("plugin_host.c", "host"), caller, "count_exceptions")
+    assert result.stdout == "3\n"
+    assert query("SELECT runtime FROM graphs") == [("tensorflow",)]
+
+
+def test_a_hook_with_nothing_behind_it_says_so(habits):
+    result = preload(habits, "looks_for_tensorflow")
+    assert (result.returncode, result.stdout) == (0, "no graph\n")
+    assert "TF_NewGraph was called, but no loaded library defines it" in result.stderr
+
+
+def test_a_program_built_with_address_sanitizer_runs():
+    program = compile_program("inlined.c", "program", "-g", "-fsanitize=address")
+    assert watch(program)[1]["verdict"] == "bloat"
+
+
+def test_with_no_wrapper_a_bad_output_is_said_once_and_the_job_goes_on(habits):
+    Path("notes").write_text("mine")
+    result = preload(habits, "bloat", env={"GRAPHBLOAT_OUTPUT": "notes"})
+    assert (result.returncode, Path("notes").read_text(), files()) == (0, "mine", ["notes"])
+    (line,) = result.stderr.splitlines()
+    assert "not recording" in line and "not a graphbloat capture" in line
+
+
+def test_the_spool_can_be_elsewhere(launch, habits):
+    Path("scratch").mkdir()
+    result = launch(
+        "sh", "-c", f"{habits} bloat; ls scratch/*", env={"GRAPHBLOAT_SPOOL": "scratch"}
+    )
+    assert "job" in result.stdout.split()
+    assert (files(), os.listdir("scratch"), added()) == (["graphbloat.db", "scratch"], [], 100)

@@ -1,0 +1,130 @@
+"""What the TensorFlow adapter measures from Python, and what it admits that it cannot see."""
+
+import textwrap
+from pathlib import Path
+
+import pytest
+from harness import BUILD, errors, marked, query, reasons, watch
+
+pytestmark = pytest.mark.tensorflow
+
+HEADER = "import numpy as np, tensorflow.compat.v1 as tf; tf.disable_eager_execution()"
+
+
+def program(body, header=HEADER):
+    Path("job.py").write_text(header + textwrap.dedent(body))
+    return Path("job.py")
+
+
+def test_embedded_bytes_and_the_limit_agree_with_the_graph_def(python):
+    source = program("""
+        data = np.ones((256, 1024), "float32")
+        with tf.Session() as sess:
+            for _ in range(10):
+                before = sess.graph_def.ByteSize()
+                sess.run(tf.reduce_sum(tf.constant(data), 0))  # DENSE
+                sess.run(tf.constant(0.5, shape=[512, 512]).op)  # REPEATED
+                sess.run(tf.constant(["abc", "defg"]))  # STRINGS
+            size = sess.graph_def.ByteSize()
+            print((2**31 - 1 - size) // (size - before))
+        """)
+    result, document = watch(python, source)
+    by_line = {finding["line"]: finding for finding in errors(document)}
+    dense, repeated, strings = (
+        by_line[marked(source, m)[0]] for m in ("DENSE", "REPEATED", "STRINGS")
+    )
+    assert (dense["bytes"], repeated["bytes"], strings["bytes"]) == (10 * (2**20 + 4), 40, 70)
+    assert dense["iterations_to_limit"] == pytest.approx(int(result.stdout), abs=1)
+    assert "2 GB limit" in result.stderr
+
+
+def test_extending_and_planning_are_preparation_of_the_run_that_needs_them(python):
+    source = program("""
+        one = tf.constant(1.0)
+        with tf.Session() as sess:
+            for _ in range(3):
+                sess.run(one)
+            tf.add(one, one)
+            sess.run(one)
+        """)
+    watch(python, source)
+    runs = query("SELECT graph_size, follows_birth, prepare_ns > 0, execute_ns > 0 FROM runs")
+    assert runs == [(1, 1, 1, 1), (1, 0, 1, 1), (1, 0, 1, 1), (2, 1, 1, 1)]
+    assert query("SELECT label, runs FROM signatures") == [("Const", 4)]
+
+
+def test_every_call_of_a_callable_is_a_run(python):
+    source = program("""
+        from tensorflow.core.protobuf.config_pb2 import CallableOptions
+        tf.constant(1.0, name="answer")
+        with tf.Session() as sess:
+            call = sess._make_callable_from_options(CallableOptions(fetch=["answer:0"]))
+            print(sum(call()[0] for _ in range(17)))
+            del call
+        """)
+    result, document = watch(python, source)
+    assert (result.stdout, document["verdict"]) == ("17.0\n", "clean")
+    assert query("SELECT label, newest, runs FROM signatures") == [("answer", 1, 17)]
+
+
+def test_threads_that_build_on_one_graph_get_exact_counts(python):
+    source = program("""
+        from concurrent.futures import ThreadPoolExecutor
+        sess, one = tf.Session(), tf.constant(1.0)
+        def first(_):
+            return sess.run(tf.add(one, one))  # FIRST
+        def second(_):
+            return sess.run(tf.square(tf.negative(one)))  # SECOND
+        with ThreadPoolExecutor(8) as pool:
+            list(pool.map(lambda index: (first, second)[index % 2](index), range(160)))
+        """)
+    _, document = watch(python, source)
+    added = {finding["line"]: finding["added"] for finding in errors(document)}
+    assert added == {marked(source, "FIRST")[0]: 80, marked(source, "SECOND")[0]: 160}
+    assert document["reasons"] == []
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_workers_record_into_the_same_capture(python, method):
+    source = program(f"""
+        import multiprocessing
+        one = tf.constant(1.0)
+        def work():
+            with tf.Session() as sess:
+                for _ in range(10):
+                    sess.run(one + one)  # BLOAT
+        if __name__ == "__main__":
+            workers = [multiprocessing.get_context("{method}").Process(target=work) for _ in "ab"]
+            [worker.start() for worker in workers]
+            [worker.join() for worker in workers]
+        """)
+    _, document = watch(python, source)
+    (finding,) = errors(document)
+    assert [finding["line"], finding["added"]] == [*marked(source, "BLOAT"), 20]
+    assert (document["totals"]["runs"], document["reasons"]) == (20, [])
+
+
+def test_a_graph_that_never_runs_is_inconclusive(python):
+    _, document = watch(python, program("\ntf.constant(1.0)"))
+    assert (document["verdict"], reasons(document)) == ("inconclusive", ["never-ran"])
+
+
+def test_a_traced_function_beside_a_healthy_session_is_inconclusive(python):
+    source = program(
+        """
+        with tf.Graph().as_default(), tf.Session() as sess:
+            sess.run(tf.constant(1.0))
+        double = tf.function(lambda x: 2 * x, autograph=False)
+        for step in range(3):
+            double(tf.constant(step))
+        """,
+        header="import tensorflow.compat.v1 as tf; tf.enable_eager_execution()",
+    )
+    _, document = watch(python, source)
+    assert (document["verdict"], reasons(document)) == ("inconclusive", ["unobserved"])
+    assert (document["totals"]["nodes"], document["totals"]["traces"]) == (1, 1)
+
+
+def test_merely_importing_it_is_no_reason_to_doubt(python):
+    source = program(f"\nimport os; os.system('{BUILD}/examples/lr_decay fixed')")
+    assert watch(python, source)[1]["verdict"] == "clean"

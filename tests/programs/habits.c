@@ -1,0 +1,214 @@
+/* A miniflow job with the habits that break profilers. usage: habits NAME [COUNT]
+ * All of its growth is at the line marked BLOAT. */
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "miniflow.h"
+
+enum {
+    THREADS = 16
+};
+
+typedef struct model {
+    mf_graph *graph;
+    mf_node *one;
+    mf_session *session;
+} model;
+
+static int count = 100;
+
+static model open_model(void)
+{
+    model m = {.graph = mf_graph_new()};
+    m.one = mf_scalar(m.graph, 1);
+    m.session = mf_session_new(m.graph);
+    return m;
+}
+
+static void step(const model *m, mf_node *fetch)
+{
+    if (!mf_run(m->session, NULL, 0, &fetch, 1, NULL))
+        abort();
+}
+
+static void grow(const model *m)
+{
+    for (int i = 0; i < count; i++)      /* LOOP */
+        step(m, mf_add(m->one, m->one)); /* BLOAT */
+}
+
+static void bloat(void)
+{
+    model m = open_model();
+    grow(&m);
+}
+
+static void healthy(void)
+{
+    model m = open_model();
+    for (int i = 0; i < count; i++)
+        step(&m, m.one);
+}
+
+static void *bloat_and_work(void *unused)
+{
+    bloat();
+    for (int i = 0; i < 20; i++)
+        healthy();
+    return unused;
+}
+
+static void threads(void)
+{
+    pthread_t workers[THREADS];
+    for (int i = 0; i < THREADS; i++)
+        pthread_create(&workers[i], NULL, bloat_and_work, NULL);
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(workers[i], NULL);
+}
+
+/* Each child grows the graph that it inherited, while a thread of the parent is recording. */
+static void forks(void)
+{
+    model m = open_model();
+    pthread_t busy;
+    pthread_create(&busy, NULL, bloat_and_work, NULL);
+    for (int i = 0; i < 20; i++)
+        if (fork() == 0) {
+            grow(&m);
+            _exit(0);
+        }
+    while (wait(NULL) > 0)
+        continue;
+    pthread_join(busy, NULL);
+}
+
+static void execs(void)
+{
+    bloat();
+    if (chdir("/") == 0)
+        execl("/proc/self/exe", "habits", "bloat", NULL);
+}
+
+/* Goes on only once the job has ended and its spool is gone. */
+static void daemonises(void)
+{
+    healthy();
+    if (fork() != 0)
+        return;
+    setsid();
+    closefrom(0);
+    for (int i = 0; i < 3000 && access("go", F_OK) != 0; i++)
+        usleep(10000);
+    bloat();
+}
+
+static void kills_itself(void)
+{
+    healthy();
+    raise(SIGKILL);
+}
+
+static void waits_for_input(void)
+{
+    bloat();
+    puts("grown");
+    fflush(stdout);
+    while (getchar() != EOF)
+        bloat();
+}
+
+static int open_descriptors(void)
+{
+    int found = 0;
+    DIR *listing = opendir("/proc/self/fd");
+    while (readdir(listing) != NULL)
+        found++;
+    closedir(listing);
+    return found;
+}
+
+static volatile sig_atomic_t child_signals;
+
+static void note_child(int number)
+{
+    child_signals += number == SIGCHLD;
+}
+
+static void introspects(void)
+{
+    signal(SIGCHLD, note_child);
+    int descriptors = open_descriptors();
+    errno = EINTR;
+    bloat();
+    printf("errno %d\n", errno);
+    printf("descriptors %+d\n", open_descriptors() - descriptors);
+    printf("children %d, signals %d\n", wait(NULL), child_signals);
+}
+
+static void reuses_descriptors(void)
+{
+    healthy();
+    closefrom(3);
+    for (int i = 0; i < 8; i++)
+        if (open("mine", O_RDWR | O_CREAT, 0600) < 0)
+            abort();
+    bloat();
+}
+
+/* Calls two libraries in turn, which are likely to be loaded at the same address. */
+static void unloads(void)
+{
+    model m = open_model();
+    const char *const names[] = {"./first.so", "./second.so"};
+    for (int i = 0; i < 2; i++) {
+        void *library = dlopen(names[i], RTLD_NOW);
+        mf_node *(*twice)(mf_node *) = dlsym(library, "twice");
+        for (int j = 0; j < count; j++)
+            step(&m, twice(m.one));
+        dlclose(library);
+    }
+}
+
+static void looks_for_tensorflow(void)
+{
+    void *(*new_graph)(void) = dlsym(RTLD_DEFAULT, "TF_NewGraph");
+    printf("%s\n", new_graph == NULL || new_graph() == NULL ? "no graph" : "a graph");
+}
+
+#define HABIT(name) \
+    {               \
+#name, name \
+    }
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*act)(void);
+    } habits[] = {
+        HABIT(bloat),        HABIT(healthy),
+        HABIT(threads),      HABIT(forks),
+        HABIT(execs),        HABIT(daemonises),
+        HABIT(kills_itself), HABIT(waits_for_input),
+        HABIT(introspects),  HABIT(reuses_descriptors),
+        HABIT(unloads),      HABIT(looks_for_tensorflow),
+    };
+    if (argc > 2)
+        count = (int)strtol(argv[2], NULL, 10);
+    for (size_t i = 0; argc > 1 && i < sizeof habits / sizeof *habits; i++)
+        if (strcmp(argv[1], habits[i].name) == 0) {
+            habits[i].act();
+            return 0;
+        }
+    return 2;
+}

@@ -1,0 +1,50 @@
+/* Plays the events of a made-up job into a capture, as records of the spool, and judges it. A site
+ * is a line of "train.py". Every run takes EXECUTE_NS, and PREPARE_NS more if its plan is new. */
+#ifndef TESTS_UNIT_SCRIPT_H
+#define TESTS_UNIT_SCRIPT_H
+
+#include "report/analysis/report.h"
+#include "src/collect/ingest.h"
+
+enum {
+    EXECUTE_NS = 1000,
+    PREPARE_NS = 50000,
+    MODEL_LINE = 1
+};
+
+/* A node's position in the current graph. */
+typedef uint64_t node;
+
+typedef struct script {
+    store *capture;
+    ingester rows;
+    author writer;
+    uint64_t clock_ns;
+    uint64_t keys;
+    uint64_t graph, session, size; /* the current ones */
+    uint32_t thread;
+    uint32_t caller; /* a line further out on the stack, or 0 */
+    map has_added;   /* by thread: 1 for no, 2 for yes */
+    node train;      /* the op of the model that a graph starts with */
+    report result;
+} script;
+
+/* Starts a job with a graph, a model of one node, and a session. */
+script *script_start(void);
+
+void new_graph(script *job, int line);
+void new_session(script *job, int line);
+void close_session(script *job);
+
+node add(script *job, int line, const char *op, node target, uint64_t bytes);
+void run(script *job, node fetch, int times);
+
+/* Ends the job, with no status if UNKNOWN. The report is the script's. */
+const report *judge(script *job, int64_t exit_status);
+
+/* Returns NULL if the line has no finding. */
+const finding *finding_on(const report *result, int line);
+
+void script_free(script *job);
+
+#endif

@@ -1,0 +1,99 @@
+/* The rules for whole graphs and for sessions, on synthetic event streams. */
+#include "tests/unit/script.h"
+#include "tests/unit/unit.h"
+
+enum {
+    GRAPH_LINE = 20,
+    SESSION_LINE = 21
+};
+
+static const int lengths[] = {3, 9, 10, 63, 64, 1000, 100000};
+
+static script *graph_per_iteration(int iterations, int runs_each, int runs_after)
+{
+    script *job = script_start();
+    run(job, job->train, 100);
+    for (int i = 0; i < iterations; i++) {
+        new_graph(job, GRAPH_LINE);
+        new_session(job, SESSION_LINE);
+        run(job, job->train, runs_each);
+        close_session(job);
+    }
+    new_graph(job, MODEL_LINE);
+    new_session(job, MODEL_LINE);
+    run(job, job->train, runs_after);
+    return job;
+}
+
+TEST_EACH(ten_graphs_that_are_barely_used_are_churn, lengths)
+{
+    script *job = graph_per_iteration(lengths[_i], 1, 2);
+    const report *result = judge(job, 0);
+    ck_assert_uint_eq(result->findings.count, lengths[_i] >= 10);
+    each (found, result->findings) {
+        ck_assert_int_eq(found->kind, KIND_CHURN);
+        ck_assert_int_eq(found->place->line, GRAPH_LINE);
+        ck_assert_int_eq(found->iterations, lengths[_i]);
+        ck_assert_int_eq(found->added, lengths[_i]);
+        ck_assert_int_eq(found->ops.items[0].count, lengths[_i]);
+    }
+    ck_assert_int_eq(result->verdict, lengths[_i] >= 10 ? VERDICT_BLOAT : VERDICT_CLEAN);
+    script_free(job);
+}
+
+TEST(a_well_used_graph_per_trial_is_clean)
+{
+    script *job = graph_per_iteration(100, 6, 2);
+    ck_assert_uint_eq(judge(job, 0)->findings.count, 0);
+    script_free(job);
+}
+
+TEST(throwaway_graphs_during_set_up_are_churn_only_if_very_many)
+{
+    script *job = graph_per_iteration(63, 1, 1000);
+    ck_assert_int_eq(judge(job, 0)->verdict, VERDICT_CLEAN);
+    script_free(job);
+    job = graph_per_iteration(64, 1, 1000);
+    ck_assert_int_eq(judge(job, 0)->verdict, VERDICT_BLOAT);
+    script_free(job);
+}
+
+TEST_EACH(a_session_per_iteration_is_a_note, lengths)
+{
+    script *job = script_start();
+    run(job, job->train, 100);
+    for (int i = 0; i < lengths[_i]; i++) {
+        new_session(job, SESSION_LINE);
+        run(job, job->train, 2);
+        close_session(job);
+    }
+    const report *result = judge(job, 0);
+    ck_assert_int_eq(result->verdict, VERDICT_CLEAN);
+    ck_assert_int_eq(finding_on(result, SESSION_LINE)->kind, KIND_SESSION_USE);
+    ck_assert_int_eq(finding_on(result, SESSION_LINE)->added, lengths[_i]);
+    ck_assert_str_eq(finding_on(result, SESSION_LINE)->message,
+                     "the same graph gets a new session each time");
+    script_free(job);
+}
+
+TEST_TIMES(ten_open_sessions_pile_up_and_nine_do_not, 2)
+{
+    script *job = script_start();
+    for (int i = 0; i < 9 + _i; i++)
+        new_session(job, SESSION_LINE);
+    run(job, job->train, 10);
+    const report *result = judge(job, 0);
+    ck_assert_uint_eq(result->findings.count, _i);
+    each (found, result->findings)
+        ck_assert_str_eq(found->message, "open sessions pile up");
+    script_free(job);
+}
+
+TEST(a_graph_that_never_ran_is_inconclusive)
+{
+    script *job = script_start();
+    const report *result = judge(job, 0);
+    ck_assert_int_eq(result->verdict, VERDICT_INCONCLUSIVE);
+    ck_assert_str_eq(result->reasons.items[0].code, "never-ran");
+    script_free(job);
+}
