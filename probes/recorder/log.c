@@ -79,14 +79,15 @@ static bool begin_segment(gb_stream_page *page)
     segment *slot = stream.segments;
     while (slot < stream.segments + MAX_MAPPED && slot->base != NULL)
         slot++;
-    char path[sizeof stream.name + 16];
+    char path[sizeof stream.name + 16], *base;
     snprintf(path, sizeof path, "%s.%" PRIu32, stream.name, page->segments);
     if (slot == stream.segments + MAX_MAPPED ||
-        (slot->base = gb_map_new_file(path, GB_SEGMENT_SIZE, false)) == NULL) {
+        (base = gb_map_new_file(path, GB_SEGMENT_SIZE, false)) == NULL) {
         stream.retry_at = page->dropped + DROPS_BETWEEN_RETRIES;
         return false;
     }
     page->segments++;
+    slot->base = base;
     slot->settled = 0;
     slot->claimed =
         0; /* from here on, even a writer that remembers this slot's last use may write */

@@ -44,7 +44,7 @@ static bool *judge_graphs(const evidence *known)
     each (graph, known->past.graphs)
         churns[graph - known->past.graphs.items] =
             is_barely_used(graph) &&
-            is_churn(table_find(all, series_key(graph)), graph->process_runs, known->has_ended);
+            is_churn(table_get(all, series_key(graph), {0}), graph->process_runs, known->has_ended);
     each (graphs, all)
         free(graphs->barely_used.items);
     table_free(all);

@@ -21,16 +21,16 @@
     })
 
 /* Like table_find, but first makes a missing element from the initialiser that follows `key`. */
-#define table_get(table, key, ...)                                     \
-    __extension__({                                                    \
-        uint64_t wanted_key = (uint64_t)(key);                         \
-        int64_t wanted_number = map_get(&(table).numbers, wanted_key); \
-        if (wanted_number == 0) {                                      \
-            push(table, __VA_ARGS__);                                  \
-            wanted_number = (int64_t)(table).count;                    \
-            map_put(&(table).numbers, wanted_key, wanted_number);      \
-        }                                                              \
-        &(table).items[wanted_number - 1];                             \
+#define table_get(table, key, ...)                                                                 \
+    __extension__({                                                                                \
+        uint64_t wanted_key = (uint64_t)(key);                                                     \
+        int64_t wanted_number = (table).items != NULL ? map_get(&(table).numbers, wanted_key) : 0; \
+        if (wanted_number == 0) {                                                                  \
+            push(table, __VA_ARGS__);                                                              \
+            wanted_number = (int64_t)(table).count;                                                \
+            map_put(&(table).numbers, wanted_key, wanted_number);                                  \
+        }                                                                                          \
+        &(table).items[wanted_number - 1];                                                         \
     })
 
 #define table_free(table) (free((table).items), map_free(&(table).numbers))

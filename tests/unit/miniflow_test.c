@@ -23,8 +23,9 @@ TEST(broadcasts_a_batch_whose_size_changes)
         mf_feed feed = {x, {MF_FLOAT32, MF_SHAPE(batch, 1), (float[]){1, 2, 3}}};
         ck_assert(mf_run(session, &feed, 1, &y, 1, &result));
         ck_assert_int_eq(result.shape.sizes[0], batch);
-        ck_assert_mem_eq(result.data, ((float[]){0, 0, 5, 10, 10, 20}),
-                         (size_t)batch * 2 * sizeof(float));
+        for (int i = 0; i < 2 * batch; i++)
+            ck_assert_float_eq(((const float *)result.data)[i],
+                               ((float[]){0, 0, 5, 10, 10, 20})[i]);
     }
     mf_session_free(session);
 }
