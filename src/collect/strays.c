@@ -29,6 +29,16 @@ static void add_children(int pid, pids *family)
     closedir(threads);
 }
 
+/* A linker, or our own collector, maps the same files only to read them. Cuts up `maps`. */
+static bool runs_a_runtime(char *maps)
+{
+    for (const char *line; (line = strsep(&maps, "\n")) != NULL;)
+        if (contains(line, " r-xp ") && (starts_with(basename(line), "libtensorflow") ||
+                                         starts_with(basename(line), "libminiflow")))
+            return true;
+    return false;
+}
+
 /* The environment is asked first: reading the maps of a large process holds up its threads. */
 static bool is_stray(int pid)
 {
@@ -39,8 +49,7 @@ static bool is_stray(int pid)
     if (is_preloaded)
         return false;
     char *maps = process_file(pid, "maps", &size);
-    bool result = !contains(maps, PROBE) &&
-                  (contains(maps, "/libtensorflow") || contains(maps, "/libminiflow"));
+    bool result = !contains(maps, PROBE) && runs_a_runtime(maps);
     free(maps);
     return result;
 }

@@ -143,6 +143,10 @@ def test_a_child_with_its_own_environment_is_noticed(habits):
     assert (report()["verdict"], reasons(report())) == ("inconclusive", ["unobserved"])
 
 
+def test_the_collector_reading_a_runtimes_symbols_is_no_stray(habits):
+    assert watch("sh", "-c", f"{habits} healthy; sleep 1.5")[1]["verdict"] == "clean"
+
+
 def test_a_process_with_no_runtime_leaves_no_file():
     result = preload("sh", "-c", "ls; echo done")
     assert (result.returncode, result.stdout, result.stderr, files()) == (0, "done\n", "", [])

@@ -73,8 +73,8 @@ static TF_Output by_import(void)
     TF_ImportGraphDefOptionsSetPrefix(options, fresh_name());
     TF_ImportGraphDefOptionsAddReturnOutput(options, TF_OperationName(width.oper), 0);
     TF_Output copy;
-    TF_GraphImportGraphDefWithReturnOutputs(graph, definition, options, &copy, 1,
-                                            status); /* import */
+    TF_GraphImportGraphDefWithReturnOutputs(/* import */
+                                            graph, definition, options, &copy, 1, status);
     TF_DeleteImportGraphDefOptions(options);
     return copy;
 }
