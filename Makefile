@@ -16,21 +16,17 @@ objects_of = $(patsubst %.c,build/objects/$(1)/%.o,$(2))
 
 PROBE_SOURCES := $(call sources_in,probes)
 COMMAND_SOURCES := $(call sources_in,src report) probes/spool/ticket.c
-EXAMPLE_SOURCES := $(call sources_in,runtime/examples)
-RUNTIME_SOURCES := $(filter-out $(EXAMPLE_SOURCES),$(call sources_in,runtime))
 COMMAND_LIBRARIES := -lsqlite3 -lcjson -ldw
 
 COMMAND := build/bin/graphbloat
 PROBE := build/lib/libgraphbloat.so
-RUNTIME := build/lib/libminiflow.so
-EXAMPLES := $(EXAMPLE_SOURCES:runtime/examples/%.c=build/examples/%)
 
 .PHONY: all demo clean has-packages
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-print-directory
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-all: $(COMMAND) $(PROBE) $(RUNTIME) $(EXAMPLES)
+all: $(COMMAND) $(PROBE)
 
 has-packages:
 	@scripts/packages require build
@@ -53,10 +49,6 @@ build/objects/probe/%.o: %.c | has-packages
 	@mkdir -p $(@D)
 	$(COMPILE) -fPIC -fvisibility=hidden -fexceptions -c $< -o $@
 
-build/objects/runtime/%.o: %.c | has-packages
-	@mkdir -p $(@D)
-	$(COMPILE) -fPIC -fvisibility=hidden -c $< -o $@
-
 build/objects/command/report/store/store.o: $(wildcard report/store/*.sql)
 
 $(COMMAND): $(call objects_of,command,$(COMMAND_SOURCES))
@@ -68,15 +60,5 @@ $(PROBE): $(call objects_of,probe,$(PROBE_SOURCES))
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) -shared -Wl,-z,defs,-z,nodelete,-soname,$(@F) $^ -o $@
 
-$(RUNTIME): $(call objects_of,runtime,$(RUNTIME_SOURCES))
-	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) -shared -Wl,-z,defs,-soname,$(@F) $^ -lm -o $@
-
-# Always with -g: the report is to name their lines.
-build/examples/%: runtime/examples/%.c $(RUNTIME)
-	@mkdir -p $(@D) build/objects/examples
-	$(COMPILE) -g -MF build/objects/examples/$*.d $(LDFLAGS) $< -Lbuild/lib -lminiflow -lm \
-	    -Wl,-rpath,'$$ORIGIN/../lib' -o $@
-
-include tests/tests.mk
+include runtime/runtime.mk tests/tests.mk $(wildcard tests/bench/bench.mk)
 -include $(shell find build/objects -name '*.d' 2>/dev/null)

@@ -22,7 +22,8 @@ build/objects/unit/report/store/store.o: $(wildcard report/store/*.sql)
 
 $(UNIT): $(call objects_of,unit,$(UNIT_SOURCES))
 	@mkdir -p $(@D)
-	$(CC) $(SANITIZE) $^ $(COMMAND_LIBRARIES) $(shell pkg-config --libs check) -lm -o $@
+	$(CC) $(SANITIZE) $^ $(COMMAND_LIBRARIES) $(shell pkg-config --libs check) \
+	    $(RUNTIME_LIBRARIES) -o $@
 
 test-packages:
 	@scripts/packages install build test

@@ -1,7 +1,11 @@
 /* The adapter for runtimes that instrument themselves: the table that graphbloat.h looks up. */
+#include <stdlib.h>
+#include <string.h>
+
 #include "probes/recorder/guest.h"
 #include "probes/recorder/recorder.h"
 #include "probes/spool/phase.h"
+#include "probes/spool/ticket.h"
 #include "probes/stacks/site.h"
 
 /* A runtime's name is a string in its own library, which tells its frames from the user's. */
@@ -34,6 +38,17 @@ static void run_end(const gb_run *run, const gb_plan *plan, uint64_t graph_size)
     gb_record_run(run, end_ns, plan->key, graph_size);
 }
 
+static void loop_waits(const gb_graph *graph, uint64_t position, const char *op)
+{
+    gb_record_loop_wait(graph, site_in(graph), position, op);
+}
+
+static int wants_op_times(void)
+{
+    const char *setting = getenv(GB_PROFILE_VARIABLE);
+    return setting != NULL && strcmp(setting, "1") == 0;
+}
+
 GB_EXPORT const gb_probe gb_probe_v1 = {
     .graph_open = graph_open,
     .graph_close = gb_record_graph_close,
@@ -41,5 +56,8 @@ GB_EXPORT const gb_probe gb_probe_v1 = {
     .session_open = session_open,
     .session_close = gb_record_session_close,
     .run_end = run_end,
+    .loop_waits = loop_waits,
+    .op_timed = gb_record_op_time,
+    .wants_op_times = wants_op_times,
     .now_ns = gb_now_ns,
 };

@@ -43,6 +43,8 @@ typedef struct gb_plan {
     uint64_t key;      /* equal for runs of one graph with the same feeds and fetches */
     const char *label; /* the fetches, for people */
     uint64_t newest;   /* the highest position among the feeds and fetches */
+    uint64_t nodes;    /* how many it executes; 0 if that is unknown, as with an in-graph loop */
+    uint64_t bytes;    /* the size of all their values, feeds and variables included */
 } gb_plan;
 
 typedef struct gb_graph {
@@ -70,6 +72,9 @@ typedef struct gb_probe {
     void (*session_open)(gb_session *session);
     void (*session_close)(const gb_session *session);
     void (*run_end)(const gb_run *run, const gb_plan *plan, uint64_t graph_size);
+    void (*loop_waits)(const gb_graph *graph, uint64_t position, const char *op);
+    void (*op_timed)(const gb_graph *graph, uint64_t position, uint64_t calls, uint64_t time_ns);
+    int (*wants_op_times)(void);
     uint64_t (*now_ns)(void);
 } gb_probe;
 
@@ -102,6 +107,28 @@ static inline void gb_node_added(const gb_graph *graph, const gb_node *node)
 {
     if (graph->probe != NULL)
         graph->probe->node_added(graph, node);
+}
+
+/* Call it when a loop's body is made to wait for the node at `position`, which was built outside
+ * the loop and changes state, or groups nodes that do. `op` is the type of one that does. */
+static inline void gb_loop_waits(const gb_graph *graph, uint64_t position, const char *op)
+{
+    if (graph->probe != NULL)
+        graph->probe->loop_waits(graph, position, op);
+}
+
+/* Whether the user asked for `--profile-ops`. It does not change, so ask once. */
+static inline int gb_wants_op_times(const gb_graph *graph)
+{
+    return graph->probe != NULL && graph->probe->wants_op_times();
+}
+
+/* Adds to the time that the node at `position` has executed for. Report many calls at once. */
+static inline void gb_op_timed(const gb_graph *graph, uint64_t position, uint64_t calls,
+                               uint64_t time_ns)
+{
+    if (graph->probe != NULL)
+        graph->probe->op_timed(graph, position, calls, time_ns);
 }
 
 static inline gb_session gb_session_open(const gb_graph *graph)

@@ -9,6 +9,7 @@
 static GB_THREAD_LOCAL struct {
     uint32_t number; /* unlike a thread id, never used again */
     bool has_added;
+    uint64_t last_run_end_ns;
 } this_thread;
 
 static uint32_t thread_number(void)
@@ -112,7 +113,8 @@ bool gb_plan_is_recorded(const gb_graph *graph, uint64_t key)
 void gb_record_plan(const gb_graph *graph, const gb_plan *plan, gb_site site)
 {
     define_graph(graph, GB_SITE_UNKNOWN);
-    gb_signature_record record = {signature_key(graph, plan->key), graph->key, site, plan->newest};
+    gb_signature_record record = {
+        signature_key(graph, plan->key), graph->key, site, plan->newest, plan->nodes, plan->bytes};
     if (GB_LOG(GB_RECORD_SIGNATURE, GB_BODY(record), gb_text(plan->label)))
         gb_make_known(record.key);
 }
@@ -120,18 +122,36 @@ void gb_record_plan(const gb_graph *graph, const gb_plan *plan, gb_site site)
 void gb_record_run(const gb_run *run, uint64_t end_ns, uint64_t plan_key, uint64_t graph_size)
 {
     define_session(run->session, GB_SITE_UNKNOWN);
+    uint64_t idle_since_ns = this_thread.last_run_end_ns;
     gb_run_record record = {
         .session = run->session->key,
         .signature = signature_key(&run->session->graph, plan_key),
         .begin_ns = run->begin_ns,
         .prepare_ns = run->prepare_ns,
         .execute_ns = end_ns - run->begin_ns - run->prepare_ns,
+        .gap_ns =
+            idle_since_ns != 0 && idle_since_ns < run->begin_ns ? run->begin_ns - idle_since_ns : 0,
         .graph_size = graph_size,
         .thread = thread_number(),
         .follows_birth = this_thread.has_added,
     };
     GB_LOG(GB_RECORD_RUN, GB_BODY(record));
     this_thread.has_added = false;
+    this_thread.last_run_end_ns = end_ns;
+}
+
+void gb_record_loop_wait(const gb_graph *graph, gb_site site, uint64_t position, const char *op)
+{
+    define_graph(graph, GB_SITE_UNKNOWN);
+    gb_loop_wait_record record = {graph->key, site, position};
+    GB_LOG(GB_RECORD_LOOP_WAIT, GB_BODY(record), gb_text(op));
+}
+
+void gb_record_op_time(const gb_graph *graph, uint64_t position, uint64_t calls, uint64_t time_ns)
+{
+    define_graph(graph, GB_SITE_UNKNOWN);
+    gb_op_time_record record = {graph->key, position, calls, time_ns};
+    GB_LOG(GB_RECORD_OP_TIME, GB_BODY(record));
 }
 
 void gb_record_doubt(gb_doubt doubt, const char *message)

@@ -34,6 +34,10 @@ void gb_record_plan(const gb_graph *graph, const gb_plan *plan, gb_site site);
 
 void gb_record_run(const gb_run *run, uint64_t end_ns, uint64_t plan_key, uint64_t graph_size);
 
+void gb_record_loop_wait(const gb_graph *graph, gb_site site, uint64_t position, const char *op);
+
+void gb_record_op_time(const gb_graph *graph, uint64_t position, uint64_t calls, uint64_t time_ns);
+
 typedef enum gb_doubt {
     GB_DOUBT_UNOBSERVED,
     GB_DOUBT_CROSS_CHECK,

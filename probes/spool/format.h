@@ -93,6 +93,8 @@ typedef enum gb_record_kind {
     GB_RECORD_BIRTH,
     GB_RECORD_SIGNATURE,
     GB_RECORD_RUN,
+    GB_RECORD_LOOP_WAIT,
+    GB_RECORD_OP_TIME,
     GB_RECORD_DOUBT,
     GB_RECORD_KINDS
 } gb_record_kind;
@@ -160,6 +162,8 @@ typedef struct gb_signature_record {
     uint64_t graph;
     uint64_t site;
     uint64_t newest;
+    uint64_t nodes;
+    uint64_t bytes;
 } gb_signature_record;
 
 typedef struct gb_run_record {
@@ -168,10 +172,25 @@ typedef struct gb_run_record {
     uint64_t begin_ns;
     uint64_t prepare_ns;
     uint64_t execute_ns;
+    uint64_t gap_ns; /* since the thread's last run ended, or 0 */
     uint64_t graph_size;
     uint32_t thread;
     uint32_t follows_birth; /* the thread has added a unit since its last run */
 } gb_run_record;
+
+/* Tail: op. */
+typedef struct gb_loop_wait_record {
+    uint64_t graph;
+    uint64_t site;
+    uint64_t position;
+} gb_loop_wait_record;
+
+typedef struct gb_op_time_record {
+    uint64_t graph;
+    uint64_t position;
+    uint64_t calls;
+    uint64_t time_ns;
+} gb_op_time_record;
 
 /* An adapter could not see something. Tail: the reason's code, a sentence. */
 typedef struct gb_doubt_record {

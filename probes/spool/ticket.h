@@ -9,6 +9,7 @@
 
 #define GB_TICKET_VARIABLE "GRAPHBLOAT_TICKET"
 #define GB_OUTPUT_VARIABLE "GRAPHBLOAT_OUTPUT"
+#define GB_PROFILE_VARIABLE "GRAPHBLOAT_PROFILE_OPS"
 #define GB_DEFAULT_CAPTURE "graphbloat.db"
 
 typedef struct gb_ticket {

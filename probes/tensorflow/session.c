@@ -119,7 +119,8 @@ void tf_plan_add(tf_plan *plan, tf_graph *graph, TF_Operation *node, bool is_fet
 
 void tf_plan_record(const tf_plan *plan, tf_graph *graph, uint64_t key)
 {
-    gb_record_plan(&graph->recorded, &(gb_plan){key, plan->label, plan->newest}, tf_site_here());
+    gb_record_plan(&graph->recorded, &(gb_plan){key, plan->label, plan->newest, 0, 0},
+                   tf_site_here());
 }
 
 static uint64_t hash_outputs(uint64_t hash, const TF_Output *outputs, int count)

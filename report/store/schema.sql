@@ -87,12 +87,15 @@ CREATE TABLE signatures (
     site       INTEGER,
     label      TEXT NOT NULL,
     newest     INTEGER,
+    nodes      INTEGER,
+    bytes      INTEGER,
     first_run  INTEGER REFERENCES runs,
     last_run   INTEGER REFERENCES runs,
     runs       INTEGER NOT NULL DEFAULT 0,
     prepare_ns INTEGER NOT NULL DEFAULT 0,
     execute_ns INTEGER NOT NULL DEFAULT 0,
-    fastest_ns INTEGER
+    fastest_ns INTEGER,
+    gap_ns     INTEGER
 );
 
 CREATE TABLE runs (
@@ -104,10 +107,27 @@ CREATE TABLE runs (
     begin_ns      INTEGER NOT NULL,
     prepare_ns    INTEGER NOT NULL,
     execute_ns    INTEGER NOT NULL,
+    gap_ns        INTEGER,
     graph_size    INTEGER NOT NULL,
     follows_birth INTEGER NOT NULL
 );
 CREATE INDEX runs_after_births ON runs (id) WHERE follows_birth;
+
+CREATE TABLE loop_waits (
+    graph    INTEGER NOT NULL REFERENCES graphs,
+    position INTEGER NOT NULL,
+    site     INTEGER,
+    op       TEXT NOT NULL,
+    PRIMARY KEY (graph, position)
+) WITHOUT ROWID;
+
+CREATE TABLE op_times (
+    graph    INTEGER NOT NULL REFERENCES graphs,
+    position INTEGER NOT NULL,
+    calls    INTEGER NOT NULL,
+    time_ns  INTEGER NOT NULL,
+    PRIMARY KEY (graph, position)
+) WITHOUT ROWID;
 
 CREATE TABLE doubts (
     code    TEXT NOT NULL,

@@ -52,12 +52,12 @@ INSERT INTO births (graph, site, thread, runs_before, time_ns, op, count, bytes,
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: add_signature
-INSERT INTO signatures (graph, site, label, newest) VALUES (?, ?, ?, ?);
+INSERT INTO signatures (graph, site, label, newest, nodes, bytes) VALUES (?, ?, ?, ?, ?, ?);
 
 -- name: add_run
-INSERT INTO runs (session, signature, thread, number, begin_ns, prepare_ns, execute_ns, graph_size,
-                  follows_birth)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?);
+INSERT INTO runs (session, signature, thread, number, begin_ns, prepare_ns, execute_ns, gap_ns,
+                  graph_size, follows_birth)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: last_run
 SELECT coalesce(max(id), 0) FROM runs;
@@ -70,10 +70,11 @@ SET first_run = coalesce(first_run, new.first),
     runs = runs + new.count,
     prepare_ns = prepare_ns + new.prepare,
     execute_ns = execute_ns + new.execute,
-    fastest_ns = min(coalesce(fastest_ns, new.fastest), new.fastest)
+    fastest_ns = min(coalesce(fastest_ns, new.fastest), new.fastest),
+    gap_ns = coalesce(min(gap_ns, new.gap), gap_ns, new.gap)
 FROM (SELECT signature, min(id) AS first, max(id) AS last, count(*) AS count,
              total(prepare_ns) AS prepare, total(execute_ns) AS execute,
-             min(execute_ns) AS fastest
+             min(execute_ns) AS fastest, min(gap_ns) AS gap
       FROM runs WHERE id > ? GROUP BY signature) AS new
 WHERE signatures.id = new.signature;
 
@@ -82,6 +83,13 @@ UPDATE sessions SET prepare_ns = prepare_ns + new.prepare
 FROM (SELECT session, total(prepare_ns) AS prepare
       FROM runs WHERE id > ? AND prepare_ns > 0 GROUP BY session) AS new
 WHERE sessions.id = new.session;
+
+-- name: add_loop_wait
+INSERT OR IGNORE INTO loop_waits (graph, position, site, op) VALUES (?, ?, ?, ?);
+
+-- name: add_op_time
+INSERT INTO op_times (graph, position, calls, time_ns) VALUES (?1, ?2, ?3, ?4)
+ON CONFLICT DO UPDATE SET calls = calls + ?3, time_ns = time_ns + ?4;
 
 -- name: add_doubt
 INSERT OR IGNORE INTO doubts (code, message) VALUES (?, ?);

@@ -121,10 +121,12 @@ static bool on_signature(const event *it)
 {
     const gb_signature_record *signature = it->body;
     int64_t graph = row_of(it, signature->graph);
-    return graph != 0 && define(it, signature->key,
-                                store_do(it->capture, "add_signature", INTEGER(graph),
-                                         nonzero(row_of(it, signature->site)), TEXT(it->texts[0]),
-                                         nonzero((int64_t)signature->newest)));
+    return graph != 0 &&
+           define(it, signature->key,
+                  store_do(it->capture, "add_signature", INTEGER(graph),
+                           nonzero(row_of(it, signature->site)), TEXT(it->texts[0]),
+                           nonzero((int64_t)signature->newest), nonzero((int64_t)signature->nodes),
+                           signature->nodes != 0 ? INTEGER(signature->bytes) : NOTHING));
 }
 
 static bool on_run(const event *it)
@@ -136,8 +138,29 @@ static bool on_run(const event *it)
     it->from->runs++;
     store_do(it->capture, "add_run", INTEGER(session), INTEGER(signature), INTEGER(run->thread),
              INTEGER(it->from->runs), since_start(it, run->begin_ns), INTEGER(run->prepare_ns),
-             INTEGER(run->execute_ns), INTEGER(run->graph_size), INTEGER(run->follows_birth != 0));
+             INTEGER(run->execute_ns), nonzero((int64_t)run->gap_ns), INTEGER(run->graph_size),
+             INTEGER(run->follows_birth != 0));
     return true;
+}
+
+static bool on_loop_wait(const event *it)
+{
+    const gb_loop_wait_record *wait = it->body;
+    int64_t graph = row_of(it, wait->graph);
+    if (graph != 0)
+        store_do(it->capture, "add_loop_wait", INTEGER(graph), INTEGER(wait->position),
+                 nonzero(row_of(it, wait->site)), TEXT(it->texts[0]));
+    return graph != 0;
+}
+
+static bool on_op_time(const event *it)
+{
+    const gb_op_time_record *timed = it->body;
+    int64_t graph = row_of(it, timed->graph);
+    if (graph != 0)
+        store_do(it->capture, "add_op_time", INTEGER(graph), INTEGER(timed->position),
+                 INTEGER(timed->calls), INTEGER(timed->time_ns));
+    return graph != 0;
 }
 
 static bool on_doubt(const event *it)
@@ -164,6 +187,8 @@ static const struct layout {
     [GB_RECORD_BIRTH] = {on_birth, sizeof(gb_birth_record), 2, false},
     [GB_RECORD_SIGNATURE] = {on_signature, sizeof(gb_signature_record), 1, true},
     [GB_RECORD_RUN] = {on_run, sizeof(gb_run_record), 0, false},
+    [GB_RECORD_LOOP_WAIT] = {on_loop_wait, sizeof(gb_loop_wait_record), 1, false},
+    [GB_RECORD_OP_TIME] = {on_op_time, sizeof(gb_op_time_record), 0, false},
     [GB_RECORD_DOUBT] = {on_doubt, sizeof(gb_doubt_record), 2, false},
 };
 

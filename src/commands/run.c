@@ -16,7 +16,8 @@
 #include "src/terminal.h"
 
 static const char usage[] =
-    "usage: graphbloat run [-o CAPTURE] [--check] [--json FILE] [--quiet] [--] COMMAND [ARG...]\n"
+    "usage: graphbloat run [-o CAPTURE] [--check] [--json FILE] [--profile-ops] [--quiet]\n"
+    "                      [--] COMMAND [ARG...]\n"
     "\n"
     "Runs COMMAND unchanged, warns as soon as a line bloats a graph, and reports at the end.\n"
     "\n"
@@ -135,11 +136,9 @@ static int run(const request *asked)
 int run_main(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"check", no_argument, NULL, 'c'},
-        {"json", required_argument, NULL, 'j'},
-        {"quiet", no_argument, NULL, 'q'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"check", no_argument, NULL, 'c'},       {"json", required_argument, NULL, 'j'},
+        {"profile-ops", no_argument, NULL, 'p'}, {"quiet", no_argument, NULL, 'q'},
+        {"help", no_argument, NULL, 'h'},        {0},
     };
     request asked = {0};
     for (int code; (code = getopt_long(argc, argv, "+:o:h", options, NULL)) != -1;) {
@@ -152,6 +151,9 @@ int run_main(int argc, char **argv)
             break;
         case 'j':
             asked.json = optarg;
+            break;
+        case 'p':
+            setenv(GB_PROFILE_VARIABLE, "1", true);
             break;
         case 'q':
             asked.is_quiet = true;

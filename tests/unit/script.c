@@ -89,10 +89,11 @@ void run(script *job, node fetch, int times)
     uint64_t key = key_pair(key_pair(GB_RECORD_SIGNATURE, job->graph), fetch);
     bool is_new = keys_find(&job->rows.keys, job->writer.process, key) == 0;
     if (is_new)
-        PLAY(job, GB_RECORD_SIGNATURE, gb_signature_record, "fetch", "", key, job->graph, 0, fetch);
+        PLAY(job, GB_RECORD_SIGNATURE, gb_signature_record, "fetch", "", key, job->graph,
+             site_at(job, RUN_LINE), fetch, job->plan_nodes, job->plan_bytes);
     for (int i = 0; i < times; i++) {
         PLAY(job, GB_RECORD_RUN, gb_run_record, "", "", job->session, key, ++job->clock_ns,
-             is_new && i == 0 ? PREPARE_NS : 0, EXECUTE_NS, job->size, job->thread,
+             is_new && i == 0 ? PREPARE_NS : 0, EXECUTE_NS, GAP_NS, job->size, job->thread,
              map_get(&job->has_added, job->thread) == 2);
         map_put(&job->has_added, job->thread, 1);
     }

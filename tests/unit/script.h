@@ -9,7 +9,9 @@
 enum {
     EXECUTE_NS = 1000,
     PREPARE_NS = 50000,
-    MODEL_LINE = 1
+    GAP_NS = 3000,
+    MODEL_LINE = 1,
+    RUN_LINE = 99
 };
 
 /* A node's position in the current graph. */
@@ -23,9 +25,10 @@ typedef struct script {
     uint64_t keys;
     uint64_t graph, session, size; /* the current ones */
     uint32_t thread;
-    uint32_t caller; /* a line further out on the stack, or 0 */
-    map has_added;   /* by thread: 1 for no, 2 for yes */
-    node train;      /* the op of the model that a graph starts with */
+    uint32_t caller;                 /* a line further out on the stack, or 0 */
+    map has_added;                   /* by thread: 1 for no, 2 for yes */
+    node train;                      /* the op of the model that a graph starts with */
+    uint64_t plan_nodes, plan_bytes; /* of the plans that are new from now on */
     report result;
 } script;
 
