@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 typedef struct message {
-    char text[512];
+    char text[1024];
 } message;
 
 static _Thread_local message last;
@@ -24,10 +24,10 @@ bool mf_fail(const char *format, ...)
     return false;
 }
 
-bool mf_blame(const char *op)
+bool mf_blame(const char *culprit)
 {
     message cause = last;
-    return mf_fail("%s: %s", op, cause.text);
+    return mf_fail("%.300s: %s", culprit, cause.text);
 }
 
 void *mf_allocate(size_t count, size_t size)
@@ -36,4 +36,17 @@ void *mf_allocate(size_t count, size_t size)
     if (memory == NULL)
         mf_fail("out of memory for %zu items of %zu bytes", count, size);
     return memory;
+}
+
+void *mf_reserve(void *items, size_t *capacity, size_t wanted, size_t size)
+{
+    if (items != NULL && wanted <= *capacity)
+        return items;
+    size_t enough = 2 * *capacity > wanted ? 2 * *capacity : wanted + 16;
+    void *moved = reallocarray(items, enough, size);
+    if (moved == NULL)
+        mf_fail("out of memory for %zu items of %zu bytes", enough, size);
+    else
+        *capacity = enough;
+    return moved;
 }

@@ -1,4 +1,4 @@
-/* Sets the message that mf_error returns. */
+/* Sets the message that mf_error returns, as when memory runs out. */
 #ifndef MF_ERROR_H
 #define MF_ERROR_H
 
@@ -7,10 +7,14 @@
 /* Returns false. */
 bool mf_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* Puts the op's name before the message of a failure that has just happened. Returns false. */
-bool mf_blame(const char *op);
+/* Puts `culprit` before the message of a failure that has just happened. Returns false. */
+bool mf_blame(const char *culprit);
 
 /* calloc, with the failure described. */
 void *mf_allocate(size_t count, size_t size);
+
+/* Returns `items`, perhaps moved, with room for `wanted` items of `size` bytes. What it adds is not
+ * cleared. If it fails it returns NULL, and `items` stands. */
+void *mf_reserve(void *items, size_t *capacity, size_t wanted, size_t size);
 
 #endif

@@ -6,15 +6,19 @@ RUNTIME := build/lib/libminiflow.so
 EXAMPLES := $(EXAMPLE_SOURCES:runtime/examples/%.c=build/examples/%)
 RUNTIME_LIBRARIES := -lm
 
+# What lets the compiler vectorise the kernels. None of it changes a result.
+VECTORISE := -O3 -fno-math-errno -fno-trapping-math
+
 all: $(RUNTIME) $(EXAMPLES)
 
 build/objects/runtime/%.o: %.c | has-packages
 	@mkdir -p $(@D)
-	$(COMPILE) -fPIC -fvisibility=hidden -c $< -o $@
+	$(COMPILE) $(VECTORISE) -fPIC -fvisibility=hidden -c $< -o $@
 
 $(RUNTIME): $(call objects_of,runtime,$(RUNTIME_SOURCES))
 	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) -shared -Wl,-z,defs,-soname,$(@F) $^ $(RUNTIME_LIBRARIES) -o $@
+	$(CC) $(LDFLAGS) -shared -Wl,-z,defs,-Bsymbolic-functions,-soname,$(@F) $^ \
+	    $(RUNTIME_LIBRARIES) -o $@
 
 # Always with -g: the report is to name their lines.
 build/examples/%: runtime/examples/%.c $(RUNTIME)

@@ -1,80 +1,114 @@
-/* A session: the values of a graph's variables, and the plans that it has made. */
+/* A session: checks each request, and finds or makes the plan for it. */
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "runtime/error.h"
-#include "runtime/plan.h"
-#include "runtime/shape.h"
+#include "runtime/graph.h"
+#include "runtime/plan/plan.h"
 
 enum {
-    BUCKETS = 1024
+    FIRST_BUCKET_COUNT = 16 /* a power of two */
 };
 
 typedef struct cached_plan {
     struct cached_plan *next;
     mf_plan *plan;
-    gb_plan watched;
+    gb_plan summary;
     char label[64];
 } cached_plan;
-
-typedef struct held_variable {
-    struct held_variable *next;
-    const mf_node *node;
-    mf_value value;
-} held_variable;
 
 struct mf_session {
     mf_graph *graph;
     gb_session watched;
-    cached_plan *plans[BUCKETS];
-    held_variable *variables[BUCKETS];
+    mf_states states;
+    cached_plan **buckets;
+    size_t bucket_count, plan_count;
 };
+
+static cached_plan **bucket_for(const mf_session *session, uint64_t key)
+{
+    return &session->buckets[key & (session->bucket_count - 1)];
+}
+
+static void insert_plan(mf_session *session, cached_plan *cached)
+{
+    cached_plan **bucket = bucket_for(session, cached->summary.key);
+    cached->next = *bucket;
+    *bucket = cached;
+}
+
+static bool add_buckets(mf_session *session)
+{
+    size_t old_count = session->bucket_count;
+    size_t count = old_count > 0 ? 2 * old_count : FIRST_BUCKET_COUNT;
+    cached_plan **old = session->buckets, **buckets = mf_allocate(count, sizeof *buckets);
+    if (buckets == NULL)
+        return false;
+    session->buckets = buckets;
+    session->bucket_count = count;
+    for (size_t i = 0; i < old_count; i++) {
+        for (cached_plan *cached; (cached = old[i]) != NULL; insert_plan(session, cached))
+            old[i] = cached->next;
+    }
+    free(old);
+    return true;
+}
+
+mf_session *mf_session_on(mf_graph *graph, const mf_device *device)
+{
+    mf_session *session = graph != NULL ? mf_allocate(1, sizeof *session) : NULL;
+    if (session == NULL || !add_buckets(session)) {
+        free(session);
+        return NULL;
+    }
+    graph->holders++;
+    session->graph = graph;
+    session->states.device = device;
+    session->watched = gb_session_open(&graph->watched);
+    return session;
+}
 
 mf_session *mf_session_new(mf_graph *graph)
 {
-    mf_session *session = graph != NULL ? mf_allocate(1, sizeof *session) : NULL;
-    if (session == NULL)
-        return NULL;
-    graph->holders++;
-    session->graph = graph;
-    session->watched = gb_session_open(&graph->watched);
-    return session;
+    return mf_session_on(graph, &mf_cpu);
 }
 
 void mf_session_free(mf_session *session)
 {
     if (session == NULL)
         return;
-    for (size_t i = 0; i < BUCKETS; i++) {
-        for (cached_plan *cached; (cached = session->plans[i]) != NULL; free(cached)) {
-            session->plans[i] = cached->next;
+    for (size_t i = 0; i < session->bucket_count; i++) {
+        for (cached_plan *cached; (cached = session->buckets[i]) != NULL; free(cached)) {
+            session->buckets[i] = cached->next;
             mf_plan_free(cached->plan);
         }
-        for (held_variable *held; (held = session->variables[i]) != NULL; free(held)) {
-            session->variables[i] = held->next;
-            free(held->value.data);
-        }
     }
+    free(session->buckets);
+    mf_states_free(&session->states);
     gb_session_close(&session->watched);
     mf_graph_free(session->graph);
     free(session);
 }
 
-static mf_value *find_variable(void *session, const mf_node *variable)
+mf_graph *mf_graph_of(const mf_session *session)
 {
-    held_variable **link = &((mf_session *)session)->variables[variable->index % BUCKETS];
-    while (*link != NULL && (*link)->node != variable)
-        link = &(*link)->next;
-    if (*link == NULL && (*link = mf_allocate(1, sizeof **link)) != NULL)
-        **link = (held_variable){NULL, variable, variable->value};
-    return *link != NULL ? &(*link)->value : NULL;
+    return session != NULL ? session->graph : NULL;
+}
+
+mf_states *mf_session_states(const mf_session *session)
+{
+    return (mf_states *)&session->states;
 }
 
 static bool check_node(const mf_session *session, const mf_node *node, const char *role, int index)
 {
-    return node != NULL &&
-           (node->graph == session->graph ||
-            mf_fail("%s: %s %d is a node of another graph", node->op->name, role, index + 1));
+    if (node == NULL)
+        return false;
+    const char *fault = node->graph != session->graph ? "is a node of another graph"
+                        : node->scope != NULL         ? "was built inside a loop"
+                        : node->op == &mf_queue_op    ? "is a queue, not a tensor"
+                                                      : NULL;
+    return fault == NULL || mf_fail("%s: %s %d %s", mf_label(node).text, role, index + 1, fault);
 }
 
 static bool check_feed(const mf_feed *feed)
@@ -83,19 +117,22 @@ static bool check_feed(const mf_feed *feed)
     const mf_tensor *given = &feed->value;
     if (feed->node->op == &mf_variable_op)
         return mf_fail("a variable cannot be fed; assign it");
-    if (!mf_check_tensor(given->type, given->shape, false))
+    if (!mf_check_tensor(given->type, &given->shape, false))
         return false;
-    if (given->type != wanted->type || !mf_shapes_agree(given->shape, wanted->shape))
-        return mf_fail("it takes %s %s, but was fed %s %s", mf_type_name(wanted->type),
-                       mf_shape_format(wanted->shape).text, mf_type_name(given->type),
-                       mf_shape_format(given->shape).text);
-    return given->data != NULL || mf_fail("the feed has no data");
+    if (given->type != wanted->type || !mf_shapes_agree(&given->shape, &wanted->shape))
+        return mf_fail("it takes %s, but was fed %s",
+                       mf_form_format(wanted->type, wanted->shape).text,
+                       mf_form_format(given->type, given->shape).text);
+    return given->data != NULL || mf_element_count(&given->shape) == 0 ||
+           mf_fail("the feed has no data");
 }
 
 static bool check_request(const mf_session *session, const mf_request *request)
 {
-    if (request->fetch_count <= 0 || request->feed_count < 0)
-        return mf_fail("a run needs at least one fetch, and zero or more feeds");
+    if (request->fetch_count <= 0 || request->fetches == NULL)
+        return mf_fail("mf_run: there is nothing to fetch");
+    if (request->feed_count < 0 || (request->feed_count > 0 && request->feeds == NULL))
+        return mf_fail("mf_run: there is no list of %d feeds", request->feed_count);
     for (int i = 0; i < request->fetch_count; i++)
         if (!check_node(session, request->fetches[i], "fetch", i))
             return false;
@@ -103,7 +140,7 @@ static bool check_request(const mf_session *session, const mf_request *request)
         if (!check_node(session, request->feeds[i].node, "feed", i))
             return false;
         if (!check_feed(&request->feeds[i]))
-            return mf_blame(request->feeds[i].node->op->name);
+            return mf_blame(mf_label(request->feeds[i].node).text);
     }
     return true;
 }
@@ -128,39 +165,52 @@ static gb_plan summarise(const mf_request *request)
 
 static cached_plan *make_plan(mf_session *session, const mf_request *request, gb_plan summary)
 {
+    if (session->plan_count == session->bucket_count && !add_buckets(session))
+        return NULL;
     cached_plan *cached = mf_allocate(1, sizeof *cached);
-    if (cached == NULL || (cached->plan = mf_plan_new(request, find_variable, session)) == NULL) {
+    if (cached == NULL || (cached->plan = mf_plan_new(request, &session->states)) == NULL) {
         free(cached);
         return NULL;
     }
     size_t used = 0;
-    for (int i = 0; i < request->fetch_count && used < sizeof cached->label; i++)
-        used += (size_t)snprintf(cached->label + used, sizeof cached->label - used, "%s%s_%zu",
-                                 i > 0 ? ", " : "", request->fetches[i]->op->name,
-                                 request->fetches[i]->index + 1);
-    cached->watched = summary;
-    cached->watched.label = cached->label;
-    cached->next = session->plans[summary.key % BUCKETS];
-    return session->plans[summary.key % BUCKETS] = cached;
+    for (int i = 0; i < request->fetch_count && used < sizeof cached->label; i++) {
+        const mf_node *fetch = request->fetches[i];
+        used += (size_t)snprintf(cached->label + used, sizeof cached->label - used, "%s%s",
+                                 i > 0 ? ", " : "",
+                                 fetch->name != NULL ? fetch->name : mf_label(fetch).text);
+    }
+    cached->summary = summary;
+    cached->summary.label = cached->label;
+    insert_plan(session, cached);
+    session->plan_count++;
+    return cached;
+}
+
+static bool run_request(mf_session *session, const mf_request *request, mf_tensor *results)
+{
+    gb_run run = gb_run_begin(&session->watched);
+    gb_plan summary = summarise(request);
+    cached_plan *cached = *bucket_for(session, summary.key);
+    while (cached != NULL && !mf_plan_serves(cached->plan, request))
+        cached = cached->next;
+    if (cached == NULL) {
+        if ((cached = make_plan(session, request, summary)) == NULL)
+            return mf_blame("mf_run");
+        gb_run_prepared(&run);
+    }
+    bool ok = mf_plan_run(cached->plan, request->feeds, results);
+    mf_plan_measure(cached->plan, &cached->summary);
+    gb_run_end(&run, &cached->summary, session->graph->size);
+    return ok;
 }
 
 bool mf_run(mf_session *session, const mf_feed *feeds, int feed_count, mf_node *const *fetches,
             int fetch_count, mf_tensor *results)
 {
     mf_request request = {feeds, feed_count, fetches, fetch_count};
-    if (session == NULL || !check_request(session, &request))
-        return false;
-    gb_run run = gb_run_begin(&session->watched);
-    gb_plan summary = summarise(&request);
-    cached_plan *cached = session->plans[summary.key % BUCKETS];
-    while (cached != NULL && !mf_plan_serves(cached->plan, &request))
-        cached = cached->next;
-    if (cached == NULL) {
-        if ((cached = make_plan(session, &request, summary)) == NULL)
-            return false;
-        gb_run_prepared(&run);
-    }
-    bool ok = mf_plan_run(cached->plan, feeds, results);
-    gb_run_end(&run, &cached->watched, session->graph->size);
+    int callers_errno = errno; /* which libm sets on an overflow */
+    bool ok = session != NULL && check_request(session, &request) &&
+              run_request(session, &request, results);
+    errno = callers_errno;
     return ok;
 }

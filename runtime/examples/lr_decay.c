@@ -1,77 +1,70 @@
-/* Fits y = slope * x + offset, one sample at a time, while the learning rate decays.
+/* An LSTM learns to continue sine waves, by RMSProp, while the learning rate decays.
  *
  *     lr_decay naive    builds a new assign op for the rate at every step
- *     lr_decay fixed    builds it once, and feeds the rate
+ *     lr_decay fixed    feeds the rate
  */
-#include <math.h>
-#include <stdio.h>
-#include <string.h>
-
-#include "miniflow.h"
+#include "example.h"
 
 enum {
-    STEPS = 5000
+    UNITS = 16,
+    TIMES = 10,
+    BATCH = 16,
+    STEPS = 3000
 };
 
-typedef struct model {
-    mf_graph *graph;
-    mf_node *x, *y, *rate, *new_rate, *set_rate;
-    mf_node *updates[2];
-} model;
-
-static model build_model(void)
+/* Predicts the sample that follows the first TIMES of each wave. */
+static mf_node *lstm(mf_graph *graph, mf_node *waves)
 {
-    model m = {.graph = mf_graph_new()};
-    m.x = mf_placeholder(m.graph, MF_FLOAT32, MF_SCALAR);
-    m.y = mf_placeholder(m.graph, MF_FLOAT32, MF_SCALAR);
-    m.rate = mf_variable(mf_scalar(m.graph, 0));
-    m.new_rate = mf_placeholder(m.graph, MF_FLOAT32, MF_SCALAR);
-    m.set_rate = mf_assign(m.rate, m.new_rate);
-
-    mf_node *slope = mf_variable(mf_scalar(m.graph, 0));
-    mf_node *offset = mf_variable(mf_scalar(m.graph, 0));
-    mf_node *step = mf_mul(m.rate, mf_sub(mf_add(mf_mul(slope, m.x), offset), m.y));
-    m.updates[0] = mf_assign(slope, mf_sub(slope, mf_mul(step, m.x)));
-    m.updates[1] = mf_assign(offset, mf_sub(offset, step));
-    return m;
+    mf_node *weights =
+        mf_variable(mf_random_normal(graph, MF_SHAPE(1 + UNITS, 4 * UNITS), 0, 0.2F, 1));
+    mf_node *biases = mf_variable(mf_fill(graph, MF_SHAPE(4 * UNITS), 0));
+    mf_node *cell = mf_fill(graph, MF_SHAPE(BATCH, UNITS), 0), *hidden = cell;
+    for (int time = 0; time < TIMES; time++) {
+        mf_node *inputs = mf_concat((mf_node *[]){mf_slice(waves, 1, time, 1), hidden}, 2, 1);
+        mf_node *gates = mf_add(mf_matmul(inputs, weights), biases);
+        mf_node *keep = mf_sigmoid(mf_slice(gates, 1, 0, UNITS));
+        mf_node *admit = mf_sigmoid(mf_slice(gates, 1, UNITS, UNITS));
+        mf_node *show = mf_sigmoid(mf_slice(gates, 1, 2 * UNITS, UNITS));
+        mf_node *news = mf_tanh(mf_slice(gates, 1, 3 * UNITS, UNITS));
+        cell = mf_add(mf_mul(keep, cell), mf_mul(admit, news));
+        hidden = mf_mul(show, mf_tanh(cell));
+    }
+    return mf_matmul(hidden, mf_variable(mf_random_normal(graph, MF_SHAPE(UNITS, 1), 0, 0.2F, 2)));
 }
 
-static bool train(const model *m, mf_session *session, bool is_naive)
+static void draw_waves(float samples[BATCH][TIMES + 1])
 {
-    mf_node *initializer = mf_initializer(m->graph);
-    mf_tensor fit[2];
-    bool ok = mf_run(session, NULL, 0, &initializer, 1, NULL);
-    for (int step = 0; ok && step < STEPS; step++) {
-        float rate = 0.1F * powf(0.999F, (float)step);
-        if (is_naive) {
-            mf_node *set_rate = mf_assign(m->rate, mf_scalar(m->graph, rate));
-            ok = mf_run(session, NULL, 0, &set_rate, 1, NULL);
-        } else {
-            mf_feed feed = {m->new_rate, {MF_FLOAT32, MF_SCALAR, &rate}};
-            ok = mf_run(session, &feed, 1, &m->set_rate, 1, NULL);
-        }
-        float x = sinf((float)step), y = 3 * x + 0.5F;
-        mf_feed sample[] = {{m->x, {MF_FLOAT32, MF_SCALAR, &x}},
-                            {m->y, {MF_FLOAT32, MF_SCALAR, &y}}};
-        ok = ok && mf_run(session, sample, 2, m->updates, 2, fit);
+    for (int wave = 0; wave < BATCH; wave++) {
+        float phase = 3 * noise(), frequency = 0.6F + 0.4F * noise();
+        for (int time = 0; time <= TIMES; time++)
+            samples[wave][time] = sinf(phase + frequency * (float)time);
     }
-    if (ok)
-        printf("y = %.3f x + %.3f\n", *(const float *)fit[0].data, *(const float *)fit[1].data);
-    return ok;
 }
 
 int main(int argc, char **argv)
 {
-    if (argc != 2 || (strcmp(argv[1], "naive") != 0 && strcmp(argv[1], "fixed") != 0)) {
-        fputs("usage: lr_decay naive|fixed\n", stderr);
-        return 2;
+    bool is_naive = wants_naive(argc, argv);
+    mf_graph *graph = mf_graph_new();
+    mf_node *waves = mf_placeholder(graph, MF_FLOAT32, MF_SHAPE(BATCH, TIMES + 1));
+    mf_node *miss = mf_sub(lstm(graph, waves), mf_slice(waves, 1, TIMES, 1));
+    mf_node *loss = mf_reduce_mean(mf_square(miss), MF_ALL_AXES);
+    mf_node *rate =
+        is_naive ? mf_variable(mf_scalar(graph, 0)) : mf_placeholder(graph, MF_FLOAT32, MF_SCALAR);
+    mf_node *train = mf_after(loss, mf_rmsprop(loss, rate, 0.9F, 1e-8F));
+
+    mf_session *session = mf_session_new(graph);
+    run(session, mf_initializer(graph), NULL, 0);
+    for (int step = 0; step <= STEPS; step++) {
+        float samples[BATCH][TIMES + 1], decayed = 0.01F * powf(0.999F, (float)step);
+        draw_waves(samples);
+        mf_feed feeds[] = {{waves, {MF_FLOAT32, MF_SHAPE(BATCH, TIMES + 1), samples}},
+                           {rate, {MF_FLOAT32, MF_SCALAR, &decayed}}};
+        if (is_naive)
+            run(session, mf_assign(rate, mf_scalar(graph, decayed)), NULL, 0);
+        float now = run_scalar(session, train, feeds, is_naive ? 1 : 2);
+        if (step % 1000 == 0)
+            printf("step %4d: loss %.5f\n", step, now);
     }
-    model m = build_model();
-    mf_session *session = mf_session_new(m.graph);
-    bool ok = train(&m, session, strcmp(argv[1], "naive") == 0);
-    if (!ok)
-        fprintf(stderr, "lr_decay: %s\n", mf_error());
     mf_session_free(session);
-    mf_graph_free(m.graph);
-    return ok ? 0 : 1;
+    mf_graph_free(graph);
 }

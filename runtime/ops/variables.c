@@ -1,81 +1,72 @@
 /* Variables, whose values a session keeps from one run to the next, and the ops that set them. */
 #include <stdlib.h>
-#include <string.h>
 
-#include "runtime/error.h"
 #include "runtime/graph.h"
-#include "runtime/shape.h"
 
-const mf_op mf_variable_op = {.name = "Variable"};
+enum {
+    INITIALISES = 1 /* a flag of the assign that gives a variable its initial value */
+};
+
+MF_OP(mf_variable_op, "Variable", 0, mf_infer_declared,
+      .traits = MF_GLOBAL | MF_HAS_STATE | MF_MUTABLE);
 
 static bool infer_assign(const mf_call *call)
 {
-    const mf_value *variable = call->inputs[0], *value = call->inputs[1];
-    if (call->node->inputs[0]->op != &mf_variable_op)
-        return mf_fail("its target is a %s, not a variable", call->node->inputs[0]->op->name);
-    if (variable->type != value->type || !mf_shapes_agree(variable->shape, value->shape))
-        return mf_fail("the variable is %s %s, but the value is %s %s",
-                       mf_type_name(variable->type), mf_shape_format(variable->shape).text,
-                       mf_type_name(value->type), mf_shape_format(value->shape).text);
-    call->output->type = variable->type;
-    call->output->shape = variable->shape;
-    return true;
+    const mf_value *variable = call->inputs[0];
+    return mf_check_form(call->inputs[1], "the value", variable->type, variable->shape) &&
+           mf_infer_same(call);
 }
 
 static bool compute_assign(const mf_call *call)
 {
-    mf_value *variable = call->inputs[0];
-    size_t bytes = mf_byte_count(variable->shape);
-    if (variable->data == NULL && (variable->data = mf_allocate(1, bytes)) == NULL)
-        return false;
-    memcpy(call->output->data, call->inputs[1]->data, bytes);
-    memcpy(variable->data, call->output->data, bytes);
+    mf_copy(call->output, call->inputs[1]);
+    mf_copy(call->inputs[0], call->inputs[1]);
+    call->state->is_set = true;
     return true;
 }
 
-static const mf_op assign_op = {"Assign", infer_assign, compute_assign, .writes_variable = true};
-
-static bool compute_nothing(const mf_call *call)
-{
-    (void)call;
-    return true;
-}
-
-static const mf_op group_op = {.name = "NoOp", .compute = compute_nothing};
+MF_OP(mf_assign_op, "Assign", 2, infer_assign, compute_assign, .traits = MF_CHANGES_STATE,
+      .shared_input = MF_INPUT(1), .acts_on = &mf_variable_op);
 
 mf_node *mf_assign(mf_node *variable, mf_node *value)
 {
-    return MF_APPLY(&assign_op, variable, value);
+    return MF_APPLY(&mf_assign_op, MF_INPUTS(variable, value));
 }
 
 mf_node *mf_variable(mf_node *initial)
 {
     if (initial == NULL)
         return NULL;
-    mf_tensor form = {initial->value.type, initial->value.shape, NULL};
-    if (!mf_check_tensor(form.type, form.shape, false)) {
-        mf_blame(mf_variable_op.name);
-        return NULL;
-    }
-    mf_node *variable = mf_graph_add(initial->graph, &mf_variable_op, NULL, 0, &form);
-    mf_node *initializer = mf_assign(variable, initial);
-    if (initializer == NULL)
-        return NULL;
-    variable->initializer = initializer;
-    return variable;
+    if (initial->scope != NULL)
+        return mf_refuse("Variable", "its initial value must be built outside any loop");
+    mf_graph *graph = initial->graph;
+    mf_attributes form = {.type = initial->value.type, .shape = initial->value.shape};
+    mf_node *variable = mf_graph_add(graph, &(mf_recipe){&mf_variable_op, .attributes = form});
+
+    mf_node *scope = graph->scope;
+    graph->scope = NULL;
+    mf_node *assign =
+        MF_APPLY(&mf_assign_op, MF_INPUTS(variable, initial), .attributes.flags = INITIALISES);
+    graph->scope = scope;
+    return assign != NULL ? variable : NULL;
 }
 
 mf_node *mf_initializer(mf_graph *graph)
 {
-    mf_node **assigns = graph != NULL ? mf_allocate(graph->size, sizeof(mf_node *)) : NULL;
-    if (assigns == NULL)
+    if (graph == NULL)
         return NULL;
+    mf_node **assigns = mf_allocate(graph->size, sizeof *assigns);
+    if (assigns == NULL) {
+        mf_blame("mf_initializer");
+        return NULL;
+    }
     int count = 0;
     for (size_t i = 0; i < graph->size; i++)
-        if (graph->nodes[i]->initializer != NULL)
-            assigns[count++] = graph->nodes[i]->initializer;
+        if (graph->nodes[i]->op == &mf_assign_op &&
+            graph->nodes[i]->attributes.flags == INITIALISES)
+            assigns[count++] = graph->nodes[i];
     mf_node *group =
-        mf_graph_add(graph, &group_op, assigns, count, &(mf_tensor){.shape = MF_SHAPE(0)});
+        mf_graph_add(graph, &(mf_recipe){&mf_group_op, .inputs = assigns, .input_count = count});
     free(assigns);
     return group;
 }

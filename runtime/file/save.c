@@ -1,0 +1,107 @@
+/* Writes a file beside its destination, and renames it once it is safely on the disk. */
+#include <errno.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "runtime/file/format.h"
+#include "runtime/graph.h"
+#include "runtime/state.h"
+
+typedef struct writer {
+    FILE *file;
+    uint64_t checksum;
+} writer;
+
+static void put(writer *out, const void *bytes, size_t size)
+{
+    out->checksum = mf_checksum(out->checksum, bytes, size);
+    fwrite(bytes, 1, size, out->file);
+}
+
+static void put_number(writer *out, size_t number)
+{
+    put(out, &(uint32_t){(uint32_t)number}, sizeof(uint32_t));
+}
+
+static void put_string(writer *out, const char *string)
+{
+    put_number(out, strlen(string) + 1);
+    put(out, string, strlen(string) + 1);
+}
+
+static void put_node(writer *out, const mf_node *node, const mf_states *states)
+{
+    put_string(out, node->op->name);
+    put_string(out, node->name != NULL ? node->name : "");
+    put_number(out, node->scope != NULL ? node->scope->index + 1 : 0);
+    put(out, &node->attributes, sizeof node->attributes);
+    put_number(out, (size_t)node->input_count);
+    for (int i = 0; i < node->input_count; i++)
+        put_number(out, node->inputs[i]->index + 1);
+    const mf_value *value =
+        node->op == &mf_constant_op ? &node->value : mf_assigned_value(states, node);
+    put_number(out, value != NULL);
+    if (value != NULL)
+        put(out, value->data, value->count * MF_ELEMENT_SIZE);
+}
+
+/* These two leave the cause of a failure in errno. */
+static bool write_session(FILE *file, const mf_session *session)
+{
+    const mf_graph *graph = mf_graph_of(session);
+    writer out = {file, MF_CHECKSUM_START};
+    put(&out, MF_FILE_MAGIC, MF_FILE_MAGIC_SIZE);
+    put_number(&out, MF_FILE_VERSION);
+    put_number(&out, graph->size);
+    for (size_t i = 0; i < graph->size; i++)
+        put_node(&out, graph->nodes[i], mf_session_states(session));
+    fwrite(&out.checksum, sizeof out.checksum, 1, file);
+    return fflush(file) == 0 && !ferror(file) && fsync(fileno(file)) == 0;
+}
+
+static FILE *create_beside(const char *path, char draft[PATH_MAX])
+{
+    static atomic_uint drafts;
+    FILE *file = NULL;
+    do {
+        if (snprintf(draft, PATH_MAX, "%s.%d-%u.tmp", path, getpid(), drafts++) >= PATH_MAX)
+            errno = ENAMETOOLONG;
+        else
+            file = fopen(draft, "wxe");
+    } while (file == NULL && errno == EEXIST);
+    return file;
+}
+
+static bool cannot_save(const char *path, const char *cause)
+{
+    return mf_fail("mf_save: cannot write %.300s: %s", path, cause);
+}
+
+bool mf_save(const mf_session *session, const char *path)
+{
+    if (session == NULL)
+        return false;
+    if (path == NULL)
+        return mf_fail("mf_save: there is no path");
+    struct stat old;
+    bool replaces = stat(path, &old) == 0;
+    if (replaces && !S_ISREG(old.st_mode))
+        return cannot_save(path, "it is not a regular file");
+
+    char draft[PATH_MAX];
+    FILE *file = create_beside(path, draft);
+    if (file == NULL)
+        return cannot_save(path, strerror(errno));
+    if (replaces)
+        fchmod(fileno(file), old.st_mode & ACCESSPERMS);
+    bool ok = write_session(file, session) || cannot_save(path, strerror(errno));
+    bool is_closed = fclose(file) == 0;
+    ok = ok && ((is_closed && rename(draft, path) == 0) || cannot_save(path, strerror(errno)));
+    if (!ok)
+        unlink(draft);
+    return ok;
+}

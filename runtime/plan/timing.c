@@ -1,0 +1,55 @@
+/* Times each op for `graphbloat run --profile-ops`. It wraps the kernels, so a plan that is not
+ * timed pays nothing. */
+#include <time.h>
+
+#include "runtime/plan/step.h"
+
+/* The most that is lost if the job dies, or never frees its session. */
+static const uint64_t REPORT_INTERVAL_NS = UINT64_C(100) * 1000 * 1000;
+
+static uint64_t now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static bool run_timed(const mf_call *call)
+{
+    mf_step *step = (mf_step *)call;
+    uint64_t begin_ns = now_ns();
+    bool ok = step->timed_kernel(call);
+    step->time_ns += now_ns() - begin_ns;
+    step->calls++;
+    return ok;
+}
+
+void mf_start_timing(mf_plan *plan)
+{
+    plan->is_timed = true;
+    for (mf_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        /* A loop's time is that of the steps in it, which must not count twice. */
+        if (step->kernel == NULL || (step->call.node->op->traits & MF_ENDS_LOOP))
+            continue;
+        step->timed_kernel = step->kernel;
+        step->kernel = run_timed;
+    }
+}
+
+void mf_report_times(mf_plan *plan)
+{
+    for (mf_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        if (step->calls > 0)
+            gb_op_timed(plan->watched, step->call.node->index + 1, step->calls, step->time_ns);
+        step->calls = step->time_ns = 0;
+    }
+}
+
+void mf_report_times_if_due(mf_plan *plan)
+{
+    uint64_t now = now_ns();
+    if (now < plan->next_report_ns)
+        return;
+    mf_report_times(plan);
+    plan->next_report_ns = now + REPORT_INTERVAL_NS;
+}
