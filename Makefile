@@ -16,7 +16,7 @@ objects_of = $(patsubst %.c,build/objects/$(1)/%.o,$(2))
 
 PROBE_SOURCES := $(call sources_in,probes)
 COMMAND_SOURCES := $(call sources_in,src report) probes/spool/ticket.c
-COMMAND_LIBRARIES := -lsqlite3 -lcjson -ldw
+COMMAND_LIBRARIES := -lsqlite3 -lcjson -ldw -lm
 
 COMMAND := build/bin/graphbloat
 PROBE := build/lib/libgraphbloat.so
@@ -49,7 +49,10 @@ build/objects/probe/%.o: %.c | has-packages
 	@mkdir -p $(@D)
 	$(COMPILE) -fPIC -fvisibility=hidden -fexceptions -c $< -o $@
 
-build/objects/command/report/store/store.o: $(wildcard report/store/*.sql)
+# What these embed.
+$(patsubst %,build/objects/%/report/store/store.o,command unit): $(wildcard report/store/*.sql)
+$(patsubst %,build/objects/%/report/render/html/page.o,command unit): \
+    $(addprefix report/render/html/,head.html style.css sort.js)
 
 $(COMMAND): $(call objects_of,command,$(COMMAND_SOURCES))
 	@mkdir -p $(@D)

@@ -1,83 +1,114 @@
 #include "src/judge.h"
 
-#include <getopt.h>
-
 #include "probes/spool/ticket.h"
-#include "report/analysis/analysis.h"
 #include "report/base/strings.h"
 #include "src/collect/leftovers.h"
+#include "src/gate_options.h"
 #include "src/output.h"
 #include "src/status.h"
 #include "src/terminal.h"
 
-static const struct format {
-    const char *name;
-    renderer *render;
-} formats[] = {{"text", render_text}, {"json", render_json}};
+static const format formats[] = {
+    {"text", render_text, DEPTH_REPORT, render_text_diff},
+    {"json", render_json, DEPTH_REPORT, render_json_diff},
+    {"html", render_html, DEPTH_RUNS, NULL},
+    {"markdown", render_markdown, DEPTH_REPORT, render_markdown_diff},
+    {"sarif", render_sarif, DEPTH_REPORT, NULL},
+    {"junit", render_junit, DEPTH_REPORT, NULL},
+    {"trace", render_trace, DEPTH_RUNS, NULL},
+};
 
-bool judge_capture(const char *path, report *result, problem *trouble)
+typedef struct request {
+    const char *capture;
+    const char *output;
+    const format *format;
+    gate_request gate;
+    bool is_gate;
+} request;
+
+const format *find_format(const char *name, bool is_for_diff)
+{
+    char names[128], *end = names;
+    for (const format *known = formats; known < formats + COUNT_OF(formats); known++) {
+        if (is_for_diff && known->render_diff == NULL)
+            continue;
+        if (equals(known->name, name))
+            return known;
+        end = stpcpy(stpcpy(end, end > names ? ", " : ""), known->name);
+    }
+    say("unknown format '%s'. The formats are %s.", name, names);
+    return NULL;
+}
+
+bool judge_capture(const char *path, const inquest *asked, report *result, problem *trouble)
 {
     problem uncollected;
     bool is_collected = collect_leftovers(path, &uncollected);
     store *capture = store_open(path, trouble);
-    bool ok = capture != NULL && analyse(capture, result, trouble);
+    bool ok = capture != NULL && analyse(capture, asked, result, trouble);
     store_close(capture);
-    if (ok && !is_collected && !result->job.is_complete)
+    if (!ok)
+        return false;
+    if (!is_collected && !result->job.is_complete)
         say("the capture could not be completed: %s", uncollected.text);
-    return ok;
+    each (warning, result->warnings)
+        say("warning: %s", *warning);
+    return true;
 }
 
-int gate_status(verdict outcome)
+static bool check_request(const request *asked, problem *trouble)
 {
-    return outcome == VERDICT_CLEAN   ? STATUS_PASS
-           : outcome == VERDICT_BLOAT ? STATUS_BLOAT
-                                      : STATUS_INCONCLUSIVE;
+    if (asked->gate.updates && !asked->is_gate)
+        return fail(trouble, "report does not change a baseline. Use 'graphbloat check --update'.");
+    if (names_same_file(asked->output, asked->gate.baseline) ||
+        names_same_file(asked->output, asked->gate.ignore))
+        return fail(trouble, "will not write the report over %s, which the gate uses",
+                    asked->output);
+    return true;
 }
 
-static renderer *find_format(const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (equals(formats[i].name, name))
-            return formats[i].render;
-    say("unknown format '%s'. The formats are text and json.", name);
-    return NULL;
-}
-
-static int write_report(const char *capture, const char *output, renderer *render, bool is_gate)
+static int write_report(const request *asked)
 {
     problem trouble;
-    report result;
-    if (!judge_capture(capture, &result, &trouble))
-        return complain(&trouble, STATUS_BAD_INPUT);
-    int status = is_gate ? gate_status(result.verdict) : STATUS_PASS;
-    if (!output_write(output, render, &result, &trouble))
+    gate rules = open_gate;
+    report result = {0};
+    bool ok = check_request(asked, &trouble) && gate_load(&rules, &asked->gate, &trouble) &&
+              judge_capture(asked->capture, &(inquest){&rules, asked->format->depth}, &result,
+                            &trouble) &&
+              output_write(asked->output, asked->format->render, &result, &trouble);
+    int status = STATUS_PASS;
+    if (!ok)
         status = complain(&trouble, STATUS_BAD_INPUT);
+    else if (asked->is_gate)
+        status = gate_conclude(&asked->gate, &result, STATUS_BAD_INPUT);
     report_free(&result);
+    gate_free(&rules);
     return status;
 }
 
 int report_on_capture(int argc, char **argv, const char *usage, bool is_gate)
 {
     static const struct option options[] = {
+        GATE_OPTIONS,
         {"format", required_argument, NULL, 'f'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    renderer *render = render_text;
-    const char *output = NULL;
+    request asked = {.format = formats, .is_gate = is_gate};
     for (int code; (code = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
         if (code == 'h')
             return fputs(usage, stdout) < 0;
         if (code == 'o')
-            output = optarg;
-        else if (code != 'f')
-            return complain_of_option(argv[0], code, argv, STATUS_BAD_INPUT);
-        else if ((render = find_format(optarg)) == NULL)
+            asked.output = optarg;
+        else if (code == 'f' && (asked.format = find_format(optarg, false)) == NULL)
             return STATUS_BAD_INPUT;
+        else if (code != 'f' && !gate_take_option(&asked.gate, code))
+            return complain_of_option(argv[0], code, argv, STATUS_BAD_INPUT);
     }
     if (argc - optind > 1) {
         say("%s reads one capture, and was given %d", argv[0], argc - optind);
         return STATUS_BAD_INPUT;
     }
-    return write_report(optind < argc ? argv[optind] : GB_DEFAULT_CAPTURE, output, render, is_gate);
+    asked.capture = optind < argc ? argv[optind] : GB_DEFAULT_CAPTURE;
+    return write_report(&asked);
 }

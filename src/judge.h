@@ -2,14 +2,22 @@
 #ifndef SRC_JUDGE_H
 #define SRC_JUDGE_H
 
-#include "report/analysis/report.h"
-#include "report/base/problem.h"
+#include "report/analysis/analysis.h"
+#include "report/render/render.h"
 
-/* Collects any leftovers, and analyses the capture. On success the caller frees `result`. */
-bool judge_capture(const char *path, report *result, problem *trouble);
+typedef struct format {
+    const char *name;
+    renderer *render;
+    depth depth;
+    comparison_renderer *render_diff; /* NULL if `diff` does not have this format */
+} format;
 
-/* The gate's exit status for a verdict. */
-int gate_status(verdict outcome);
+/* Says what is wrong, and returns NULL, if there is no such format. */
+const format *find_format(const char *name, bool is_for_diff);
+
+/* Collects any leftovers, analyses the capture, and says the gate's warnings. On success the
+ * caller frees `result`. */
+bool judge_capture(const char *path, const inquest *asked, report *result, problem *trouble);
 
 /* Parses the arguments of `report` or `check`, and writes the report. Returns the exit status:
  * the gate's if `is_gate`. */

@@ -1,14 +1,15 @@
 /* The graphbloat command: picks the subcommand. */
+#include <signal.h>
 #include <stdio.h>
 
 #include "report/base/memory.h"
 #include "report/base/strings.h"
+#include "report/version.h"
 #include "src/commands/commands.h"
 #include "src/launch/descriptors.h"
 #include "src/launch/witness.h"
 #include "src/status.h"
 #include "src/terminal.h"
-#include "src/version.h"
 
 static subcommand help_main, version_main;
 
@@ -18,8 +19,9 @@ static const struct entry {
     const char *summary; /* NULL keeps it out of the list */
 } entries[] = {
     {"run", run_main, "run a command, and name the lines that bloat its graphs"},
-    {"report", report_main, "show a capture's findings, as text or JSON"},
+    {"report", report_main, "show a capture's findings, as text, a page or for other programs"},
     {"check", check_main, "the same, and fail unless the capture is clean"},
+    {"diff", diff_main, "compare two captures, line by line"},
     {"collect", collect_main, "complete the capture of a job that was killed"},
     {"--help", help_main, NULL},
     {"-h", help_main, NULL},
@@ -57,6 +59,10 @@ int main(int argc, char **argv)
     /* So that a warning is one write, which the job's own output cannot cut in two. */
     static char buffer[BUFSIZ];
     setvbuf(stderr, buffer, _IOFBF, sizeof buffer);
+
+    /* A write past `ulimit -f` is then an error like any other, and leaves no half file. */
+    if (!equals(argv[1], "run"))
+        signal(SIGXFSZ, SIG_IGN);
 
     if (argc < 2) {
         say("a command is needed, as in 'graphbloat run -- python train.py'. See 'graphbloat "

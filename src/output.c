@@ -1,7 +1,7 @@
 #include "src/output.h"
 
 #include <errno.h>
-#include <limits.h>
+#include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,6 +9,9 @@
 #include "report/base/strings.h"
 #include "report/store/store.h"
 #include "src/terminal.h"
+
+/* As when `--json train.py` was meant to be `--json report.json -- train.py`. */
+#define SOURCE_FILES "*.@(py|ipynb|sh|c|cc|cpp|cu|h)"
 
 bool output_check(const char *path, problem *trouble)
 {
@@ -18,55 +21,70 @@ bool output_check(const char *path, problem *trouble)
                fail(trouble, "cannot write %s: %m", path);
     if (S_ISDIR(file.st_mode))
         return fail(trouble, "cannot write %s: it is a directory", path);
-    if (S_ISREG(file.st_mode) && store_is_capture(path))
-        return fail(trouble,
-                    "will not overwrite %s: it is a capture. Choose another name for the report.",
-                    path);
+    bool is_source = fnmatch(SOURCE_FILES, path, FNM_EXTMATCH) == 0;
+    if (S_ISREG(file.st_mode) && (is_source || store_is_capture(path)))
+        return fail(trouble, "will not overwrite %s: it is %s. Choose another name.", path,
+                    is_source ? "source code" : "a capture");
     return access(path, W_OK) == 0 || fail(trouble, "cannot write %s: %m", path);
 }
 
-static bool render_and_flush(FILE *stream, renderer *render, const report *result)
+bool names_same_file(const char *first, const char *second)
 {
-    render(result, &(render_target){stream, wants_colour(stream)});
-    return fflush(stream) == 0 && !ferror(stream);
+    char first_folder[PATH_MAX], second_folder[PATH_MAX];
+    return first != NULL && second != NULL && equals(basename(first), basename(second)) &&
+           realpath(folder_of(first).text, first_folder) != NULL &&
+           realpath(folder_of(second).text, second_folder) != NULL &&
+           equals(first_folder, second_folder);
 }
 
-static bool write_file(const char *path, const char *mode, renderer *render, const report *result)
+bool output_open(output *to, const char *path, problem *trouble)
 {
-    FILE *stream = fopen(path, mode);
-    if (stream == NULL)
-        return false;
-    bool ok = render_and_flush(stream, render, result);
-    return fclose(stream) == 0 && ok;
-}
-
-static bool replace_file(const char *path, renderer *render, const report *result)
-{
-    char target[PATH_MAX], draft[PATH_MAX + 32];
-    if (realpath(path, target) == NULL) /* a link stays a link */
-        snprintf(target, sizeof target, "%s", path);
-    snprintf(draft, sizeof draft, "%s.new-%d", target, getpid());
-    if (write_file(draft, "wxe", render, result) && rename(draft, target) == 0)
-        return true;
-    int error = errno;
-    if (error != EEXIST)
-        unlink(draft);
-    errno = error;
-    return false;
-}
-
-bool output_write(const char *path, renderer *render, const report *result, problem *trouble)
-{
+    *to = (output){.path = path, .target = {stdout, wants_colour(stdout)}};
     if (path == NULL)
-        return render_and_flush(stdout, render, result) ||
-               fail(trouble, "cannot write to standard output: %m");
+        return true;
     if (!output_check(path, trouble))
         return false;
     /* /dev/stdout may lead to an ordinary file, which is still not ours to replace. */
     struct stat file;
+    bool exists = stat(path, &file) == 0;
     bool is_stream = starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/") ||
-                     (stat(path, &file) == 0 && !S_ISREG(file.st_mode));
-    return (is_stream ? write_file(path, "ae", render, result)
-                      : replace_file(path, render, result)) ||
-           fail(trouble, "cannot write %s: %m", path);
+                     (exists && !S_ISREG(file.st_mode));
+    if (!is_stream) {
+        if (realpath(path, to->final.text) == NULL) /* a link stays a link */
+            to->final = with_suffix(path, "");
+        snprintf(to->draft.text, sizeof to->draft.text, "%.*s.new-%d", PATH_MAX, to->final.text,
+                 getpid());
+    }
+    FILE *stream = is_stream ? fopen(path, "ae") : fopen(to->draft.text, "wxe");
+    if (stream == NULL)
+        return fail(trouble, "cannot write %s: %m", path);
+    if (exists && !is_stream)
+        fchmod(fileno(stream), file.st_mode & 0777);
+    to->target = (render_target){stream, wants_colour(stream)};
+    return true;
+}
+
+bool output_close(output *to, problem *trouble)
+{
+    FILE *stream = to->target.stream;
+    bool has_draft = to->draft.text[0] != '\0';
+    bool ok =
+        fflush(stream) == 0 && !ferror(stream) &&
+        (!has_draft || (fsync(fileno(stream)) == 0 && rename(to->draft.text, to->final.text) == 0));
+    if (!ok)
+        fail(trouble, "cannot write %s: %m", to->path != NULL ? to->path : "to standard output");
+    if (!ok && has_draft)
+        unlink(to->draft.text);
+    if (stream != stdout)
+        fclose(stream);
+    return ok;
+}
+
+bool output_write(const char *path, renderer *render, const report *result, problem *trouble)
+{
+    output to;
+    if (!output_open(&to, path, trouble))
+        return false;
+    render(result, &to.target);
+    return output_close(&to, trouble);
 }

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "report/base/strings.h"
-#include "report/render/unicode.h"
+#include "report/base/unicode.h"
 
 bool wants_colour(FILE *stream)
 {

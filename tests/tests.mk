@@ -11,14 +11,12 @@ PYTEST := $(TOOLS)/bin/pytest -q
 
 UNIT := build/tests/unit
 UNIT_SOURCES := $(call sources_in,tests/unit) $(filter-out src/main.c,$(COMMAND_SOURCES)) \
-                $(RUNTIME_SOURCES) probes/tensorflow/protobuf.c probes/tensorflow/handles.c
+                $(RUNTIME_SOURCES) probes/tensorflow/protobuf.c probes/recorder/handles.c
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 build/objects/unit/%.o: %.c | has-packages
 	@mkdir -p $(@D)
 	$(COMPILE) -O1 $(SANITIZE) -c $< -o $@
-
-build/objects/unit/report/store/store.o: $(wildcard report/store/*.sql)
 
 $(UNIT): $(call objects_of,unit,$(UNIT_SOURCES))
 	@mkdir -p $(@D)

@@ -1,11 +1,8 @@
 /* The adapter for runtimes that instrument themselves: the table that graphbloat.h looks up. */
-#include <stdlib.h>
-#include <string.h>
-
 #include "probes/recorder/guest.h"
+#include "probes/recorder/job.h"
 #include "probes/recorder/recorder.h"
 #include "probes/spool/phase.h"
-#include "probes/spool/ticket.h"
 #include "probes/stacks/site.h"
 
 /* A runtime's name is a string in its own library, which tells its frames from the user's. */
@@ -45,8 +42,7 @@ static void loop_waits(const gb_graph *graph, uint64_t position, const char *op)
 
 static int wants_op_times(void)
 {
-    const char *setting = getenv(GB_PROFILE_VARIABLE);
-    return setting != NULL && strcmp(setting, "1") == 0;
+    return gb_job_ticket()->profiles_ops;
 }
 
 GB_EXPORT const gb_probe gb_probe_v1 = {

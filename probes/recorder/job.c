@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -110,7 +111,8 @@ static void start_once(void)
     on_exit(leave, NULL);
 }
 
-void gb_job_start(void)
+/* The constructor calls it, but another library's may record an event earlier. Makes no file. */
+static void start_job(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_once);
@@ -120,7 +122,7 @@ __attribute__((constructor)) static void construct(int argc, char **argv)
 {
     (void)argc;
     arguments = argv;
-    gb_job_start();
+    start_job();
 }
 
 /* AddressSanitizer aborts a program in which it is not the first library, unless told not to. */
@@ -135,9 +137,23 @@ char *const *gb_job_arguments(void)
     return arguments;
 }
 
+const gb_ticket *gb_job_ticket(void)
+{
+    start_job();
+    return &ticket;
+}
+
+void gb_job_stop(void)
+{
+    const gb_job_page *job = map_job_page();
+    if (job != NULL && job->phase == GB_JOB_RUNNING && job->worker.pid != (uint64_t)getpid())
+        kill(ticket.owner, SIGTERM);
+    _exit(1);
+}
+
 const char *gb_job_spool(void)
 {
-    gb_job_start();
+    start_job();
     return spool;
 }
 

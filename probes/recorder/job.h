@@ -3,13 +3,15 @@
 #define GB_RECORDER_JOB_H
 
 #include "probes/spool/format.h"
-
-/* Finds or starts the job. The library's constructor calls it, but another library's may record
- * an event earlier. Makes no file. */
-void gb_job_start(void);
+#include "probes/spool/ticket.h"
 
 /* The program's arguments, ending in NULL. Empty until the constructor has run. */
 char *const *gb_job_arguments(void);
+
+const gb_ticket *gb_job_ticket(void);
+
+/* Ends this process with status 1, and has the wrapper end the rest of the job. */
+__attribute__((noreturn)) void gb_job_stop(void);
 
 /* The spool's folder. */
 const char *gb_job_spool(void);

@@ -1,6 +1,8 @@
 #include "probes/recorder/recorder.h"
 
+#include "probes/recorder/finalize.h"
 #include "probes/recorder/guest.h"
+#include "probes/recorder/job.h"
 #include "probes/recorder/known.h"
 #include "probes/recorder/log.h"
 #include "probes/spool/hash.h"
@@ -56,6 +58,7 @@ static void record_change(gb_record_kind kind, uint64_t key)
 void gb_record_graph_open(gb_graph *graph, gb_site site)
 {
     graph->key = fresh_key();
+    gb_finalize_open(graph->key);
     define_graph(graph, site);
 }
 
@@ -69,6 +72,7 @@ void gb_record_graph_close(const gb_graph *graph)
 {
     define_graph(graph, GB_SITE_UNKNOWN);
     record_change(GB_RECORD_GRAPH_CLOSED, graph->key);
+    gb_finalize_close(graph->key);
 }
 
 void gb_record_birth(const gb_graph *graph, gb_site site, const gb_node *node, const char *cause)
@@ -86,6 +90,11 @@ void gb_record_birth(const gb_graph *graph, gb_site site, const gb_node *node, c
     };
     GB_LOG(GB_RECORD_BIRTH, GB_BODY(record), gb_text(node->op), gb_text(cause));
     this_thread.has_added = true;
+    if (gb_is_final(graph->key)) {
+        gb_stop_record stop = {site};
+        GB_LOG(GB_RECORD_STOP, GB_BODY(stop));
+        gb_job_stop();
+    }
 }
 
 void gb_record_session_open(gb_session *session, gb_site site)
@@ -138,6 +147,7 @@ void gb_record_run(const gb_run *run, uint64_t end_ns, uint64_t plan_key, uint64
     GB_LOG(GB_RECORD_RUN, GB_BODY(record));
     this_thread.has_added = false;
     this_thread.last_run_end_ns = end_ns;
+    gb_finalize_count_run(run->session->graph.key);
 }
 
 void gb_record_loop_wait(const gb_graph *graph, gb_site site, uint64_t position, const char *op)

@@ -95,6 +95,7 @@ typedef enum gb_record_kind {
     GB_RECORD_RUN,
     GB_RECORD_LOOP_WAIT,
     GB_RECORD_OP_TIME,
+    GB_RECORD_STOP,
     GB_RECORD_DOUBT,
     GB_RECORD_KINDS
 } gb_record_kind;
@@ -191,6 +192,11 @@ typedef struct gb_op_time_record {
     uint64_t calls;
     uint64_t time_ns;
 } gb_op_time_record;
+
+/* --finalize ends the job, because of an addition at this site. */
+typedef struct gb_stop_record {
+    uint64_t site;
+} gb_stop_record;
 
 /* An adapter could not see something. Tail: the reason's code, a sentence. */
 typedef struct gb_doubt_record {

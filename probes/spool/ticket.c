@@ -77,8 +77,7 @@ void gb_ticket_issue(gb_ticket *ticket, const char *name)
         name = variable(GB_OUTPUT_VARIABLE);
     if (name[0] == '\0')
         name = launcher_rank() != NULL ? "graphbloat.%r.db" : GB_DEFAULT_CAPTURE;
-    ticket->owner = getpid();
-    ticket->started_ns = gb_now_ns();
+    *ticket = (gb_ticket){.owner = getpid(), .started_ns = gb_now_ns()};
     if (!expand_name(name, ticket->capture))
         ticket->capture[0] = '\0';
 }
@@ -102,17 +101,21 @@ static bool take_number(const char **cursor, uint64_t *number)
 bool gb_ticket_inherit(gb_ticket *ticket)
 {
     const char *text = variable(GB_TICKET_VARIABLE);
-    uint64_t owner, output;
+    uint64_t owner, profiles_ops, output;
     if (!take_number(&text, &owner) || !take_number(&text, &ticket->started_ns) ||
+        !take_number(&text, &ticket->final_after_runs) || !take_number(&text, &profiles_ops) ||
         !take_number(&text, &output) || output != output_hash())
         return false;
     ticket->owner = (int)owner;
+    ticket->profiles_ops = profiles_ops != 0;
     ticket->capture[0] = '\0';
     return append(ticket->capture, text);
 }
 
 void gb_ticket_format(const gb_ticket *ticket, gb_ticket_entry *entry)
 {
-    snprintf(entry->text, sizeof entry->text, GB_TICKET_VARIABLE "=%d:%" PRIu64 ":%" PRIu64 ":%s",
-             ticket->owner, ticket->started_ns, output_hash(), ticket->capture);
+    snprintf(entry->text, sizeof entry->text,
+             GB_TICKET_VARIABLE "=%d:%" PRIu64 ":%" PRIu64 ":%d:%" PRIu64 ":%s", ticket->owner,
+             ticket->started_ns, ticket->final_after_runs, ticket->profiles_ops, output_hash(),
+             ticket->capture);
 }

@@ -9,17 +9,18 @@
 
 #define GB_TICKET_VARIABLE "GRAPHBLOAT_TICKET"
 #define GB_OUTPUT_VARIABLE "GRAPHBLOAT_OUTPUT"
-#define GB_PROFILE_VARIABLE "GRAPHBLOAT_PROFILE_OPS"
 #define GB_DEFAULT_CAPTURE "graphbloat.db"
 
 typedef struct gb_ticket {
     int owner; /* the process that issued it */
     uint64_t started_ns;
+    uint64_t final_after_runs; /* --finalize, or 0 */
+    bool profiles_ops;
     char capture[PATH_MAX]; /* absolute, or empty if the name does not fit */
 } gb_ticket;
 
 typedef struct gb_ticket_entry {
-    char text[PATH_MAX + 128]; /* NAME=VALUE */
+    char text[PATH_MAX + 160]; /* NAME=VALUE */
 } gb_ticket_entry;
 
 /* Starts a job that this process owns. `name` may hold %p, %h, %r and %%; NULL is the default. */

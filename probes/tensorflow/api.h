@@ -15,6 +15,7 @@ typedef struct TF_Operation TF_Operation;
 typedef struct TF_OperationDescription TF_OperationDescription;
 typedef struct TF_Session TF_Session;
 typedef struct TF_Status TF_Status;
+typedef struct TF_Tensor TF_Tensor;
 
 typedef struct TF_Buffer {
     const void *data;
@@ -46,6 +47,7 @@ int TF_GetCode(const TF_Status *status);
 TF_Buffer *TF_NewBuffer(void);
 void TF_DeleteBuffer(TF_Buffer *buffer);
 size_t TF_DataTypeSize(int type);
+size_t TF_TensorByteSize(const TF_Tensor *tensor);
 TF_Operation *TF_GraphNextOperation(TF_Graph *graph, size_t *cursor);
 TF_Operation *TF_GraphOperationByName(TF_Graph *graph, const char *name);
 int TF_GraphGetTensorNumDims(TF_Graph *graph, TF_Output output, TF_Status *status);
@@ -54,6 +56,8 @@ void TF_GraphGetTensorShape(TF_Graph *graph, TF_Output output, int64_t *dimensio
 const char *TF_OperationName(TF_Operation *operation);
 const char *TF_OperationOpType(TF_Operation *operation);
 int TF_OperationNumInputs(TF_Operation *operation);
+int TF_OperationNumOutputs(TF_Operation *operation);
+int TF_OperationGetControlInputs(TF_Operation *operation, TF_Operation **controls, int capacity);
 TF_Output TF_OperationInput(TF_Output input);
 int TF_OperationOutputType(TF_Output output);
 void TF_OperationGetAttrValueProto(TF_Operation *operation, const char *name, TF_Buffer *value,

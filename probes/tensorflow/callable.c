@@ -5,6 +5,7 @@
 #include "probes/loader/imports.h"
 #include "probes/loader/modules.h"
 #include "probes/spool/hash.h"
+#include "probes/tensorflow/plan.h"
 #include "probes/tensorflow/preparation.h"
 #include "probes/tensorflow/protobuf.h"
 #include "probes/tensorflow/session.h"
@@ -78,7 +79,7 @@ static TF_Operation *node_named(TF_Graph *graph, pb_bytes tensor)
 static void record_callable(tf_session *session, const TF_Buffer *options, int64_t handle)
 {
     tf_graph *graph = session->graph;
-    tf_plan plan = {0};
+    tf_plan plan = {.is_unbounded = true}; /* the feeds come later, and as Python objects */
     pb_field field;
     for (pb_bytes rest = {options->data, options->length}; pb_next_field(&rest, &field);)
         if (field.number == FEED || field.number == FETCH || field.number == TARGET)

@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
+#include "probes/recorder/handles.h"
 #include "probes/stacks/site.h"
-#include "probes/tensorflow/handles.h"
 #include "probes/tensorflow/node.h"
 
-static tf_handles graphs;
+static gb_handles graphs;
 static GB_THREAD_LOCAL bool is_adding;
 
 gb_site tf_site_here(void)
@@ -28,7 +28,7 @@ static void reset_lock(void *graph)
 static void reset_locks(void)
 {
     if (tf_was_called())
-        tf_handles_visit(&graphs, reset_lock);
+        gb_handles_visit(&graphs, reset_lock);
 }
 
 __attribute__((constructor)) static void watch_forks(void)
@@ -47,7 +47,7 @@ void tf_graph_watch(TF_Graph *real)
             .holders = 1,
             .lock = PTHREAD_MUTEX_INITIALIZER,
         };
-    if (graph == NULL || !tf_handles_put(&graphs, real, graph)) {
+    if (graph == NULL || !gb_handles_put(&graphs, real, graph)) {
         free(graph);
         tf_report_no_memory();
         return;
@@ -58,18 +58,19 @@ void tf_graph_watch(TF_Graph *real)
 
 tf_graph *tf_graph_find(const TF_Graph *real)
 {
-    return tf_handles_get(&graphs, real);
+    return gb_handles_get(&graphs, real);
 }
 
-/* Records the nodes past the cursor, and returns whether there were any. Needs the lock. */
-static bool record_new_nodes(tf_graph *graph, gb_site site, const char *cause)
+/* Records the nodes past the cursor, and returns the last of them, or NULL. Needs the lock. */
+static TF_Operation *record_new_nodes(tf_graph *graph, gb_site site, const char *cause)
 {
     GB_KEEP_ERRNO;
-    uint64_t size_before = graph->size;
+    TF_Operation *last = NULL;
     /* A cursor that has run off the end would skip the next node, so only a copy is allowed to. */
     size_t cursor = graph->cursor;
     for (TF_Operation *node; (node = TF_REAL(TF_GraphNextOperation)(graph->real, &cursor));) {
         graph->cursor = cursor;
+        last = node;
         gb_node born = {
             .op = TF_REAL(TF_OperationOpType)(node),
             .position = ++graph->size,
@@ -80,12 +81,12 @@ static bool record_new_nodes(tf_graph *graph, gb_site site, const char *cause)
             tf_report_no_memory();
         gb_record_birth(&graph->recorded, site, &born, cause);
     }
-    return graph->size > size_before;
+    return last;
 }
 
 static void record_unseen_nodes(tf_graph *graph)
 {
-    if (record_new_nodes(graph, GB_SITE_UNKNOWN, NULL))
+    if (record_new_nodes(graph, GB_SITE_UNKNOWN, NULL) != NULL)
         gb_record_doubt(GB_DOUBT_CROSS_CHECK,
                         "a TensorFlow graph has nodes that were added by a "
                         "route that is not hooked, so their lines are unknown");
@@ -105,7 +106,7 @@ void tf_graph_release(tf_graph *graph)
     if (--graph->holders > 0)
         return;
     GB_KEEP_ERRNO;
-    tf_handles_take(&graphs, graph->real);
+    gb_handles_take(&graphs, graph->real);
     gb_record_graph_close(&graph->recorded);
     tf_positions_free(&graph->positions);
     TF_REAL(TF_DeleteStatus)(graph->status);
@@ -138,9 +139,13 @@ tf_addition tf_addition_begin(tf_graph *graph, const char *cause)
 
 void tf_addition_end(const tf_addition *addition)
 {
-    if (addition->graph == NULL)
+    tf_graph *graph = addition->graph;
+    if (graph == NULL)
         return;
-    record_new_nodes(addition->graph, addition->site, addition->cause);
+    uint64_t size_before = graph->size;
+    TF_Operation *last = record_new_nodes(graph, addition->site, addition->cause);
+    if (graph->size == size_before + 1)
+        tf_loops_note(graph, last, addition->site);
     is_adding = false;
-    pthread_mutex_unlock(&addition->graph->lock);
+    pthread_mutex_unlock(&graph->lock);
 }

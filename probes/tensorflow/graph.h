@@ -11,6 +11,7 @@
 
 #include "probes/recorder/recorder.h"
 #include "probes/tensorflow/api.h"
+#include "probes/tensorflow/loops.h"
 #include "probes/tensorflow/positions.h"
 
 typedef struct tf_graph {
@@ -22,6 +23,7 @@ typedef struct tf_graph {
     pthread_mutex_t lock; /* guards the rest; never held while taking the GIL */
     size_t cursor;
     tf_positions positions;
+    tf_loops loops;
     TF_Status *status;
 } tf_graph;
 

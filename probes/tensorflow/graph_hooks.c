@@ -1,12 +1,12 @@
 /* Hooks for the calls that create, fill and delete graphs. The *Locked variants must not be
  * hooked: they run under TensorFlow's graph mutex, where taking the GIL deadlocks. */
+#include "probes/recorder/handles.h"
 #include "probes/tensorflow/graph.h"
-#include "probes/tensorflow/handles.h"
 
 #define IMPORTED "a whole graph definition is imported"
 
-static tf_handles descriptions; /* to the graphs that they are for */
-static tf_handles open_loops;   /* from the condition's graph to the graph that gets the loop */
+static gb_handles descriptions; /* to the graphs that they are for */
+static gb_handles open_loops;   /* from the condition's graph to the graph that gets the loop */
 
 /* The graphs in TF_WhileParams are scratch space: TF_FinishWhile copies their nodes. */
 static GB_THREAD_LOCAL bool is_opening_loop;
@@ -33,13 +33,13 @@ GB_EXPORT TF_OperationDescription *TF_NewOperation(TF_Graph *graph, const char *
     TF_OperationDescription *description = TF_REAL(TF_NewOperation)(graph, type, name);
     /* If this fails, the cross-check finds the node. */
     if (description != NULL)
-        tf_handles_put(&descriptions, description, graph);
+        gb_handles_put(&descriptions, description, graph);
     return description;
 }
 
 GB_EXPORT TF_Operation *TF_FinishOperation(TF_OperationDescription *description, TF_Status *status)
 {
-    TF_COUNT_ADDITIONS(tf_graph_find(tf_handles_take(&descriptions, description)), NULL);
+    TF_COUNT_ADDITIONS(tf_graph_find(gb_handles_take(&descriptions, description)), NULL);
     return TF_REAL(TF_FinishOperation)(description, status);
 }
 
@@ -99,13 +99,13 @@ GB_EXPORT TF_WhileParams TF_NewWhile(TF_Graph *graph, TF_Output *inputs, int cou
     TF_WhileParams loop = TF_REAL(TF_NewWhile)(graph, inputs, count, status);
     is_opening_loop = false;
     if (loop.cond_graph != NULL)
-        tf_handles_put(&open_loops, loop.cond_graph, graph);
+        gb_handles_put(&open_loops, loop.cond_graph, graph);
     return loop;
 }
 
 GB_EXPORT void TF_FinishWhile(const TF_WhileParams *loop, TF_Status *status, TF_Output *outputs)
 {
-    TF_COUNT_ADDITIONS(tf_graph_find(tf_handles_take(&open_loops, loop->cond_graph)), NULL);
+    TF_COUNT_ADDITIONS(tf_graph_find(gb_handles_take(&open_loops, loop->cond_graph)), NULL);
     TF_REAL(TF_FinishWhile)(loop, status, outputs);
 }
 

@@ -16,20 +16,30 @@ enum {
 #define SMALL_CONSTANT (UINT64_C(1) << 10)
 #define HUGE_CONSTANT (UINT64_C(64) << 20)
 
-static bool has_type(TF_Operation *node, const char *type)
+bool tf_node_is(TF_Operation *node, const char *type)
 {
-    return strcmp(TF_REAL(TF_OperationOpType)(node), type) == 0;
+    return node != NULL && strcmp(TF_REAL(TF_OperationOpType)(node), type) == 0;
 }
 
-static TF_Operation *input_of(TF_Operation *node, int index)
+tf_controls tf_node_controls(TF_Operation *node)
+{
+    tf_controls controls;
+    int count = node != NULL
+                    ? TF_REAL(TF_OperationGetControlInputs)(node, controls.nodes, TF_MOST_CONTROLS)
+                    : 0;
+    controls.count = count < TF_MOST_CONTROLS ? count : TF_MOST_CONTROLS;
+    return controls;
+}
+
+TF_Operation *tf_node_input(TF_Operation *node, int index)
 {
     return TF_REAL(TF_OperationInput)((TF_Output){node, index}).oper;
 }
 
 static bool is_variable(TF_Operation *node)
 {
-    return has_type(node, "VarHandleOp") || has_type(node, "VariableV2") ||
-           has_type(node, "Variable");
+    return tf_node_is(node, "VarHandleOp") || tf_node_is(node, "VariableV2") ||
+           tf_node_is(node, "Variable");
 }
 
 TF_Operation *tf_node_target(TF_Operation *node)
@@ -37,17 +47,16 @@ TF_Operation *tf_node_target(TF_Operation *node)
     TF_Operation *target = NULL;
     int count = TF_REAL(TF_OperationNumInputs)(node);
     for (int i = 0; i < count && i < INPUTS_EXAMINED; i++) {
-        TF_Operation *input = input_of(node, i);
-        if (input != NULL && is_variable(input))
+        TF_Operation *input = tf_node_input(node, i);
+        if (is_variable(input))
             return input;
-        if (input != NULL && target == NULL && !has_type(input, "Const"))
+        if (input != NULL && target == NULL && !tf_node_is(input, "Const"))
             target = input;
     }
     return target;
 }
 
-/* The size of the tensor with every element written out, or 0 if its elements vary in size. */
-static uint64_t dense_bytes(TF_Graph *graph, TF_Output output, TF_Status *status)
+uint64_t tf_output_bytes(TF_Graph *graph, TF_Output output, TF_Status *status)
 {
     int64_t dimensions[MAX_RANK];
     int rank = TF_REAL(TF_GraphGetTensorNumDims)(graph, output, status);
@@ -56,7 +65,7 @@ static uint64_t dense_bytes(TF_Graph *graph, TF_Output output, TF_Status *status
     TF_REAL(TF_GraphGetTensorShape)(graph, output, dimensions, rank, status);
     uint64_t bytes = TF_REAL(TF_DataTypeSize)(TF_REAL(TF_OperationOutputType)(output));
     for (int i = 0; i < rank; i++)
-        bytes *= dimensions[i] > 0 ? (uint64_t)dimensions[i] : 0;
+        bytes *= dimensions[i] >= 0 ? (uint64_t)dimensions[i] : 1;
     return bytes;
 }
 
@@ -76,9 +85,9 @@ static uint64_t stored_bytes(TF_Operation *constant, TF_Status *status)
 
 uint64_t tf_node_bytes(TF_Graph *graph, TF_Operation *node, TF_Status *status)
 {
-    if (!has_type(node, "Const"))
+    if (!tf_node_is(node, "Const"))
         return 0;
-    uint64_t dense = dense_bytes(graph, (TF_Output){node, 0}, status);
+    uint64_t dense = tf_output_bytes(graph, (TF_Output){node, 0}, status);
     if (dense > 0 && (dense <= SMALL_CONSTANT || dense > HUGE_CONSTANT))
         return dense;
     return stored_bytes(node, status);

@@ -1,17 +1,18 @@
 /* Hooks for the calls that open, run and close sessions. */
 #include "probes/tensorflow/session.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "probes/recorder/handles.h"
 #include "probes/spool/hash.h"
 #include "probes/spool/phase.h"
-#include "probes/tensorflow/handles.h"
+#include "probes/tensorflow/plan.h"
 #include "probes/tensorflow/preparation.h"
 
 /* The arguments of a run that decide its plan. */
 typedef struct request {
     const TF_Output *feeds;
+    TF_Tensor *const *fed;
     int feed_count;
     const TF_Output *fetches;
     int fetch_count;
@@ -19,11 +20,11 @@ typedef struct request {
     int target_count;
 } request;
 
-static tf_handles sessions;
+static gb_handles sessions;
 
 tf_session *tf_session_find(const TF_Session *real)
 {
-    return tf_handles_get(&sessions, real);
+    return gb_handles_get(&sessions, real);
 }
 
 static TF_Session *watch_session(TF_Session *real, const TF_Graph *real_graph)
@@ -33,7 +34,7 @@ static TF_Session *watch_session(TF_Session *real, const TF_Graph *real_graph)
     if (real == NULL || graph == NULL)
         return real;
     tf_session *session = calloc(1, sizeof *session);
-    if (session == NULL || !tf_handles_put(&sessions, real, session)) {
+    if (session == NULL || !gb_handles_put(&sessions, real, session)) {
         free(session);
         return real;
     }
@@ -78,7 +79,7 @@ GB_EXPORT void TF_CloseSession(TF_Session *session, TF_Status *status)
 
 GB_EXPORT void TF_DeleteSession(TF_Session *session, TF_Status *status)
 {
-    tf_session *watched = tf_handles_take(&sessions, session);
+    tf_session *watched = gb_handles_take(&sessions, session);
     if (watched != NULL) {
         record_close(watched);
         tf_graph_release(watched->graph);
@@ -104,25 +105,6 @@ uint64_t tf_run_stop(gb_run *run)
     return gb_now_ns();
 }
 
-void tf_plan_add(tf_plan *plan, tf_graph *graph, TF_Operation *node, bool is_fetched)
-{
-    if (node == NULL)
-        return;
-    uint64_t position = tf_graph_position(graph, node);
-    if (position > plan->newest)
-        plan->newest = position;
-    size_t used = strlen(plan->label);
-    if (is_fetched)
-        snprintf(plan->label + used, sizeof plan->label - used, "%s%s", used > 0 ? ", " : "",
-                 TF_REAL(TF_OperationName)(node));
-}
-
-void tf_plan_record(const tf_plan *plan, tf_graph *graph, uint64_t key)
-{
-    gb_record_plan(&graph->recorded, &(gb_plan){key, plan->label, plan->newest, 0, 0},
-                   tf_site_here());
-}
-
 static uint64_t hash_outputs(uint64_t hash, const TF_Output *outputs, int count)
 {
     for (int i = 0; i < count; i++)
@@ -142,8 +124,10 @@ static uint64_t key_of(const request *asked)
 static void record_plan(tf_graph *graph, const request *asked, uint64_t key)
 {
     tf_plan plan = {0};
-    for (int i = 0; i < asked->feed_count; i++)
+    for (int i = 0; i < asked->feed_count; i++) {
         tf_plan_add(&plan, graph, asked->feeds[i].oper, false);
+        plan.fed_bytes += asked->fed[i] != NULL ? TF_REAL(TF_TensorByteSize)(asked->fed[i]) : 0;
+    }
     for (int i = 0; i < asked->target_count; i++)
         tf_plan_add(&plan, graph, asked->targets[i], true);
     for (int i = 0; i < asked->fetch_count; i++)
@@ -163,12 +147,12 @@ static void end_run(gb_run *run, tf_session *session, const request *asked)
 }
 
 GB_EXPORT void TF_SessionRun(TF_Session *session, const TF_Buffer *options, const TF_Output *feeds,
-                             void *fed, int feed_count, const TF_Output *fetches, void *fetched,
-                             int fetch_count, TF_Operation *const *targets, int target_count,
-                             TF_Buffer *metadata, TF_Status *status)
+                             TF_Tensor *const *fed, int feed_count, const TF_Output *fetches,
+                             void *fetched, int fetch_count, TF_Operation *const *targets,
+                             int target_count, TF_Buffer *metadata, TF_Status *status)
 {
     __auto_type real = TF_REAL(TF_SessionRun);
-    request asked = {feeds, feed_count, fetches, fetch_count, targets, target_count};
+    request asked = {feeds, fed, feed_count, fetches, fetch_count, targets, target_count};
     tf_session *watched = tf_session_find(session);
     gb_run run = tf_run_begin(watched);
     real(session, options, feeds, fed, feed_count, fetches, fetched, fetch_count, targets,
@@ -177,12 +161,12 @@ GB_EXPORT void TF_SessionRun(TF_Session *session, const TF_Buffer *options, cons
 }
 
 GB_EXPORT void TF_SessionPRun(TF_Session *session, const char *handle, const TF_Output *feeds,
-                              void *fed, int feed_count, const TF_Output *fetches, void *fetched,
-                              int fetch_count, TF_Operation *const *targets, int target_count,
-                              TF_Status *status)
+                              TF_Tensor *const *fed, int feed_count, const TF_Output *fetches,
+                              void *fetched, int fetch_count, TF_Operation *const *targets,
+                              int target_count, TF_Status *status)
 {
     __auto_type real = TF_REAL(TF_SessionPRun);
-    request asked = {feeds, feed_count, fetches, fetch_count, targets, target_count};
+    request asked = {feeds, fed, feed_count, fetches, fetch_count, targets, target_count};
     tf_session *watched = tf_session_find(session);
     gb_run run = tf_run_begin(watched);
     real(session, handle, feeds, fed, feed_count, fetches, fetched, fetch_count, targets,

@@ -9,6 +9,7 @@ typedef struct line {
     ARRAY(const trail *) trails;
     const trail *example; /* the one whose stack is shown; NULL if there is nothing to report */
     bool is_growth;
+    bool stopped_job;
 } line;
 
 typedef struct inquiry {
@@ -38,7 +39,9 @@ static void judge_trail(inquiry *state, const trail *path)
     bool is_better =
         at->example == NULL || is_growth > at->is_growth ||
         (is_growth == at->is_growth && path->visits.count >= at->example->visits.count);
-    if ((is_growth || path->is_late) && is_better) {
+    bool stopped_job = path->site == state->known->stop_site && path->is_late;
+    if (stopped_job || ((is_growth || path->is_late) && is_better && !at->stopped_job)) {
+        at->stopped_job = stopped_job;
         at->example = path;
         at->is_growth = is_growth;
     }
@@ -82,6 +85,8 @@ static finding describe_line(inquiry *state, const line *at)
     finding found =
         finding_at(&site, at->is_growth ? KIND_GROWTH : KIND_LATE, graph->runtime, graph->unit);
     found.message = at->is_growth ? "graph grows" : "graph is extended after its first run";
+    found.stopped_job = at->stopped_job;
+    found.is_error |= at->stopped_job || state->known->rules->is_strict;
     found.bytes = 0;
     each (path, at->trails) {
         found.added += (*path)->added;
@@ -97,6 +102,8 @@ static finding describe_line(inquiry *state, const line *at)
             graph->runtime, (graph_mass){(double)graph->size, (double)graph->bytes},
             state->per_iteration[at->example->graph]);
     found.fix = fix_for_additions(&found);
+    if (at->stopped_job)
+        found.cause = "--finalize ended the job at this addition";
     return found;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "report/analysis/thresholds.h"
 #include "report/base/strings.h"
 
 enum {
@@ -56,7 +57,9 @@ static bool applies(const remedy *candidate, const finding *found)
 
 const char *fix_for_additions(const finding *found)
 {
-    if (found->kind == KIND_LATE)
+    if (found->kind == KIND_LATE && found->iterations < FEW_REPEATS && found->is_error)
+        return "build it before the graph's first run";
+    if (found->kind == KIND_LATE && !found->is_error)
         return "none is needed; building it before the first run would save planning again";
     if (ends_with(found->cause, "is imported"))
         return "import the graph once, before the loop, and keep its tensors; to change "

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "report/analysis/finish.h"
 #include "report/analysis/rules.h"
 #include "report/base/strings.h"
 
@@ -11,8 +10,9 @@ static int64_t known_or_not(rows *row, const char *column)
     return row_has(row, column) ? row_integer(row, column) : UNKNOWN;
 }
 
-static void read_job(store *capture, report *result)
+static void read_job(evidence *known, report *result)
 {
+    store *capture = known->capture;
     job_summary *job = &result->job;
     job->exit_status = job->signal = job->duration_ns = UNKNOWN;
     for (rows row = store_query(capture, "job"); rows_next(&row);) {
@@ -21,6 +21,9 @@ static void read_job(store *capture, report *result)
         job->exit_status = known_or_not(&row, "exit_status");
         job->signal = known_or_not(&row, "signal");
         job->is_complete = row_integer(&row, "is_complete") != 0;
+        job->was_stopped = row_has(&row, "stop_site");
+        known->stop_site = row_integer(&row, "stop_site");
+        known->has_ended = job->is_complete && job->exit_status == 0;
     }
     for (rows row = store_query(capture, "job_command"); rows_next(&row);)
         push(job->command, pool_copy(&result->memory, row_text(&row, "value")));
@@ -48,7 +51,9 @@ static void doubt_the_ending(report *result)
     if (!job->is_complete)
         push(result->reasons, {"unfinished", "the capture is not complete: a process of the job is "
                                              "still running, or its spool is not at hand"});
-    if (job->signal != UNKNOWN)
+    if (job->was_stopped)
+        push(result->reasons, {"job-failed", "the job was ended early, by --finalize"});
+    else if (job->signal != UNKNOWN)
         push(result->reasons,
              {"job-killed", pool_format(memory, "the job was killed by signal %" PRId64 " (%s)",
                                         job->signal, strsignal((int)job->signal))});
@@ -61,13 +66,15 @@ static void doubt_the_ending(report *result)
              {"job-killed", "the job ended with no exit status, as when it crashes or is killed"});
 }
 
-static void doubt_the_view(store *capture, report *result)
+static void doubt_the_view(store *capture, const inquest *asked, report *result)
 {
     const totals *sums = &result->totals;
     pool *memory = &result->memory;
     for (rows row = store_query(capture, "doubts"); rows_next(&row);)
         push(result->reasons, {pool_copy(memory, row_text(&row, "code")),
                                pool_copy(memory, row_text(&row, "message"))});
+    if (asked->depth >= DEPTH_REPORT && !store_do(capture, "has_all_rows"))
+        push(result->reasons, {"data-missing", "rows are missing from the capture"});
     if (sums->dropped_events > 0)
         push(result->reasons,
              {"events-dropped",
@@ -82,31 +89,54 @@ static void doubt_the_view(store *capture, report *result)
                                              "watches TensorFlow sessions and miniflow"});
 }
 
+static void find_all(evidence *known, depth how_deep, report *result)
+{
+    find_additions(known, result);
+    find_churn(known, result);
+    if (how_deep >= DEPTH_REPORT) {
+        find_session_use(known, result);
+        find_run_overhead(known, result);
+        find_outside_loop(known, result);
+    }
+    identify_findings(result);
+    suppress_findings(known, result);
+    if (how_deep >= DEPTH_REPORT) {
+        check_budgets(known, result);
+        identify_findings(result);
+    }
+    arrange_findings(result);
+}
+
 static verdict decide(const report *result)
 {
-    each (found, result->findings)
-        if (finding_is_error(found))
-            return VERDICT_BLOAT;
+    if (count_errors(&result->findings) > 0)
+        return VERDICT_BLOAT;
     return result->reasons.count > 0 ? VERDICT_INCONCLUSIVE : VERDICT_CLEAN;
 }
 
-bool analyse(store *capture, report *result, problem *trouble)
+bool analyse(store *capture, const inquest *asked, report *result, problem *trouble)
 {
     *result = (report){0};
-    evidence known = {.capture = capture, .sites = {.capture = capture, .memory = &result->memory}};
+    evidence known = {
+        .capture = capture,
+        .rules = asked->gate != NULL ? asked->gate : &open_gate,
+        .sites = {.capture = capture, .memory = &result->memory},
+    };
     store_begin_reading(capture);
-    read_job(capture, result);
+    if (asked->depth >= DEPTH_REPORT)
+        store_verify(capture);
+    read_job(&known, result);
     history_load(&known.past, capture, &result->memory);
     read_totals(&known, &result->totals);
-    known.has_ended = result->job.is_complete && result->job.exit_status == 0;
 
-    find_additions(&known, result);
-    find_churn(&known, result);
-    find_session_use(&known, result);
-    finish_findings(result);
+    find_all(&known, asked->depth, result);
     doubt_the_ending(result);
-    doubt_the_view(capture, result);
+    doubt_the_view(capture, asked, result);
     result->verdict = decide(result);
+    if (asked->depth >= DEPTH_REPORT)
+        profile_lines(&known, result);
+    if (asked->depth >= DEPTH_RUNS)
+        profile_runs(&known, result);
 
     history_free(&known.past);
     table_free(known.sites.views);

@@ -3,10 +3,22 @@
 #define REPORT_ANALYSIS_ANALYSIS_H
 
 #include "report/analysis/report.h"
+#include "report/gate/gate.h"
 #include "report/store/store.h"
+
+typedef enum depth {
+    DEPTH_FINDINGS, /* enough for a warning */
+    DEPTH_REPORT,   /* also checks the file and the budgets, and profiles lines and ops */
+    DEPTH_RUNS,     /* also reads every run */
+} depth;
+
+typedef struct inquest {
+    const gate *gate; /* must outlive the report; NULL for none */
+    depth depth;
+} inquest;
 
 /* Judges the capture as it is now, even if its job is still running. On success the caller frees
  * `result` with report_free. */
-bool analyse(store *capture, report *result, problem *trouble);
+bool analyse(store *capture, const inquest *asked, report *result, problem *trouble);
 
 #endif

@@ -6,10 +6,10 @@
 #include "report/analysis/thresholds.h"
 
 /* The graphs that one site opened in one process, and that ran. */
-typedef struct series {
+typedef struct graph_series {
     moments barely_used;
     size_t well_used;
-} series;
+} graph_series;
 
 static uint64_t series_key(const graph_history *graph)
 {
@@ -21,7 +21,7 @@ static bool is_barely_used(const graph_history *graph)
     return graph->runs > 0 && graph->runs <= BARELY_USED_RUNS;
 }
 
-static bool is_churn(const series *graphs, int64_t end, bool job_has_ended)
+static bool is_churn(const graph_series *graphs, int64_t end, bool job_has_ended)
 {
     size_t count = graphs->barely_used.count;
     size_t needed = job_has_ended ? ENOUGH_REPEATS : ENOUGH_REPEATS_SO_FAR;
@@ -33,9 +33,9 @@ static bool is_churn(const series *graphs, int64_t end, bool job_has_ended)
 /* Returns, for each graph, whether it belongs to a series that churns. */
 static bool *judge_graphs(const evidence *known)
 {
-    TABLE(series) all = {0};
+    TABLE(graph_series) all = {0};
     each (graph, known->past.graphs) {
-        series *graphs = table_get(all, series_key(graph), {0});
+        graph_series *graphs = table_get(all, series_key(graph), {0});
         if (is_barely_used(graph))
             push(graphs->barely_used, graph->runs_before);
         graphs->well_used += graph->runs > BARELY_USED_RUNS;

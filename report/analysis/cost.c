@@ -4,14 +4,9 @@ enum {
     MOST_SAMPLES = 9
 };
 
-static int by_value(const void *left, const void *right)
-{
-    return ORDER(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 static int64_t median(int64_t *values, size_t count)
 {
-    qsort(values, count, sizeof *values, by_value);
+    qsort(values, count, sizeof *values, order_integers);
     return values[count / 2];
 }
 

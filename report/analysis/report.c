@@ -1,22 +1,28 @@
 #include "report/analysis/report.h"
 
-#include "report/base/map.h"
 #include "report/base/strings.h"
 
-bool finding_is_error(const finding *found)
-{
-    return found->kind == KIND_GROWTH || found->kind == KIND_CHURN;
-}
+static const struct {
+    const char *name;
+    const char *meaning;
+} kinds[FINDING_KINDS] = {
+    [KIND_GROWTH] = {"growth", "A line keeps adding to a graph that stays alive."},
+    [KIND_CHURN] = {"churn", "A line keeps building graphs that are barely used."},
+    [KIND_BUDGET] = {"budget", "The largest graph is larger than the gate allows."},
+    [KIND_OUTSIDE_LOOP] = {"outside-loop", "An in-graph loop waits for an op that runs only once."},
+    [KIND_SESSION_USE] = {"session-use", "A line keeps opening sessions."},
+    [KIND_RUN_OVERHEAD] = {"run-overhead", "A small plan is run a great many times."},
+    [KIND_LATE] = {"late", "A line adds to a graph after its first run."},
+};
 
 const char *finding_kind_name(finding_kind kind)
 {
-    static const char *const names[] = {
-        [KIND_GROWTH] = "growth",
-        [KIND_CHURN] = "churn",
-        [KIND_SESSION_USE] = "session-use",
-        [KIND_LATE] = "late",
-    };
-    return names[kind];
+    return kinds[kind].name;
+}
+
+const char *finding_kind_meaning(finding_kind kind)
+{
+    return kinds[kind].meaning;
 }
 
 const char *verdict_name(verdict outcome)
@@ -29,11 +35,12 @@ const char *verdict_name(verdict outcome)
     return names[outcome];
 }
 
-uint64_t frame_line_key(const frame *place)
+size_t count_errors(const findings *list)
 {
-    if (place->line > 0)
-        return key_text((uint64_t)place->line, place->file);
-    return key_text(key_text((uint64_t)place->offset, place->module), place->function);
+    size_t errors = 0;
+    each (found, *list)
+        errors += found->is_error;
+    return errors;
 }
 
 void op_counts_add(op_counts *ops, const char *op, int64_t count)
@@ -46,14 +53,38 @@ void op_counts_add(op_counts *ops, const char *op, int64_t count)
     push(*ops, {op, count});
 }
 
-void report_free(report *result)
+static void findings_free(findings *list)
 {
-    each (found, result->findings) {
+    each (found, *list) {
         free(found->ops.items);
         free(found->related.items);
     }
-    free(result->findings.items);
+    free(list->items);
+}
+
+static void profile_free(profile *figures)
+{
+    free(figures->lines.items);
+    free(figures->ops.items);
+    free(figures->signatures.items);
+    free(figures->processes.items);
+    free(figures->samples.items);
+    free(figures->over_time.live.items);
+    free(figures->over_time.prepare.items);
+    free(figures->over_time.execute.items);
+    free(figures->over_time.memory.items);
+}
+
+void report_free(report *result)
+{
+    findings_free(&result->findings);
+    findings_free(&result->suppressed);
+    profile_free(&result->profile);
+    each (graph, result->largest)
+        free(graph->lines.items);
+    free(result->largest.items);
     free(result->reasons.items);
+    free(result->warnings.items);
     free(result->job.command.items);
     pool_free(&result->memory);
     *result = (report){0};

@@ -5,30 +5,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "report/base/memory.h"
-
-/* Numbers that are not known have this value, except lines, which are 0. Strings are NULL. */
-#define UNKNOWN INT64_C(-1)
-
-typedef enum frame_origin {
-    ORIGIN_USER,
-    ORIGIN_PACKAGE,
-    ORIGIN_RUNTIME
-} frame_origin;
-
-typedef struct frame {
-    frame_origin origin;
-    const char *file;
-    int64_t line;
-    const char *function;
-    const char *source; /* the line's text */
-    const char *module; /* these two locate a native frame that has no line */
-    int64_t offset;
-} frame;
+#include "report/analysis/profile.h"
 
 typedef struct related_frame {
     const char *role;
     const frame *place;
+    int64_t added; /* for a budget: how much this line adds to the graph, or to its growth */
 } related_frame;
 
 typedef struct op_count {
@@ -37,18 +19,25 @@ typedef struct op_count {
 } op_count;
 
 typedef ARRAY(op_count) op_counts;
-typedef ARRAY(frame) frames;
 
+/* Notes are shown in this order. */
 typedef enum finding_kind {
     KIND_GROWTH,
     KIND_CHURN,
+    KIND_BUDGET,
+    KIND_OUTSIDE_LOOP,
     KIND_SESSION_USE,
-    KIND_LATE
+    KIND_RUN_OVERHEAD,
+    KIND_LATE,
+    FINDING_KINDS
 } finding_kind;
 
 typedef struct finding {
     char id[9];
     finding_kind kind;
+    bool is_error;
+    bool stopped_job;          /* --finalize ended the job here */
+    const char *suppressed_by; /* a pattern of the ignore file, or NULL */
     const char *message;
     const char *runtime;
     const char *unit;
@@ -94,6 +83,7 @@ typedef struct job_summary {
     int64_t signal;
     int64_t duration_ns;
     bool is_complete;
+    bool was_stopped; /* by --finalize */
 } job_summary;
 
 typedef struct totals {
@@ -106,21 +96,42 @@ typedef struct totals {
     int64_t dropped_events;
 } totals;
 
+typedef struct graph_line {
+    const frame *place;
+    int64_t site;
+    int64_t count;
+} graph_line;
+
+/* What budgets are about. The lines of suppressed growth are left out, of `size` too. */
+typedef struct largest_graph {
+    const char *unit;
+    const char *runtime;
+    int64_t size;
+    ARRAY(graph_line) lines;
+} largest_graph;
+
+typedef ARRAY(finding) findings;
+
 typedef struct report {
     verdict verdict;
-    ARRAY(reason) reasons; /* why it cannot be called clean, whatever the findings */
+    ARRAY(reason) reasons;        /* why it cannot be called clean, whatever the findings */
+    ARRAY(const char *) warnings; /* about the gate's own files */
     job_summary job;
     totals totals;
-    ARRAY(finding) findings; /* errors first, the costliest first */
+    findings findings; /* errors first, the costliest first */
+    findings suppressed;
+    ARRAY(largest_graph) largest; /* one for each unit */
+    profile profile;
     pool memory;
 } report;
 
-bool finding_is_error(const finding *found);
 const char *finding_kind_name(finding_kind kind);
-const char *verdict_name(verdict outcome);
 
-/* Equal for frames at the same line, or at the same address where there is no line. */
-uint64_t frame_line_key(const frame *place);
+/* A sentence on what the kind means. */
+const char *finding_kind_meaning(finding_kind kind);
+
+const char *verdict_name(verdict outcome);
+size_t count_errors(const findings *list);
 
 void op_counts_add(op_counts *ops, const char *op, int64_t count);
 

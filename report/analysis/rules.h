@@ -1,21 +1,41 @@
-/* The rules. Each adds its findings to the report, one per line, in any order. */
+/* The steps of the analysis, in their order. */
 #ifndef REPORT_ANALYSIS_RULES_H
 #define REPORT_ANALYSIS_RULES_H
 
 #include "report/analysis/history.h"
 #include "report/analysis/sites.h"
+#include "report/gate/gate.h"
 
 typedef struct evidence {
     store *capture;
+    const gate *rules;
     history past;
     site_cache sites;
-    bool has_ended; /* the job ran to its own end, so what it was still doing would not stop */
+    bool has_ended;    /* the job ran to its own end, so what it was still doing would not stop */
+    int64_t stop_site; /* where --finalize ended it, or 0 */
 } evidence;
 
-/* `growth` and `late`. */
-void find_additions(evidence *known, report *result);
-
+/* Each of these adds its findings to the report, one per line, in any order. */
+void find_additions(evidence *known, report *result); /* `growth` and `late` */
 void find_churn(evidence *known, report *result);
 void find_session_use(evidence *known, report *result);
+void find_run_overhead(evidence *known, report *result);
+void find_outside_loop(evidence *known, report *result);
+
+/* Gives an id to each finding that has none. */
+void identify_findings(report *result);
+
+/* Moves what the ignore file names to `suppressed`, and warns of patterns that name nothing. */
+void suppress_findings(const evidence *known, report *result);
+
+/* Measures the largest graphs, and adds a finding for each budget that one breaks. */
+void check_budgets(evidence *known, report *result);
+
+/* Gives the findings their order, their hints and their references to each other. */
+void arrange_findings(report *result);
+
+/* These fill in the profile. Only the second takes time in proportion to the runs. */
+void profile_lines(evidence *known, report *result);
+void profile_runs(evidence *known, report *result);
 
 #endif

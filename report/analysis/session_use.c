@@ -4,10 +4,10 @@
 #include "report/analysis/thresholds.h"
 
 /* The sessions that one site opened on one graph. */
-typedef struct series {
+typedef struct session_series {
     int64_t reopenings; /* sessions opened after a run that followed the one before */
     int64_t last_runs_before;
-} series;
+} session_series;
 
 typedef struct line {
     finding found;
@@ -30,7 +30,7 @@ static size_t note_open(line *at, int64_t process, int64_t opened_ns, int64_t cl
     return at->open_until.count;
 }
 
-static void note_session(line *at, series *same, const graph_history *graph, rows *row)
+static void note_session(line *at, session_series *same, const graph_history *graph, rows *row)
 {
     int64_t runs_before = row_integer(row, "runs_before");
     same->reopenings += runs_before > same->last_runs_before;
@@ -60,7 +60,7 @@ static finding describe_line(const line *at)
 void find_session_use(evidence *known, report *result)
 {
     TABLE(line) lines = {0};
-    TABLE(series) all = {0};
+    TABLE(session_series) all = {0};
     for (rows row = store_query(known->capture, "sessions"); rows_next(&row);) {
         int64_t graph_id = row_integer(&row, "graph"), site_id = row_integer(&row, "site");
         const graph_history *graph = table_find(known->past.graphs, graph_id);
@@ -70,7 +70,7 @@ void find_session_use(evidence *known, report *result)
         line *at =
             table_get(lines, key_text(frame_line_key(site.place), graph->runtime),
                       {.found = finding_at(&site, KIND_SESSION_USE, graph->runtime, "sessions")});
-        series *same =
+        session_series *same =
             table_get(all, key_pair((uint64_t)graph_id, (uint64_t)site_id), {0, INT64_MAX});
         note_session(at, same, graph, &row);
     }

@@ -14,6 +14,7 @@ static frame read_frame(rows *row, pool *memory)
     return (frame){
         .origin = origin_named(row_text(row, "origin")),
         .file = pool_copy(memory, row_text(row, "file")),
+        .short_file = pool_copy(memory, row_text(row, "short_file")),
         .line = row_integer(row, "line"),
         .function = pool_copy(memory, row_text(row, "function")),
         .module = pool_copy(memory, row_text(row, "module")),
@@ -61,13 +62,20 @@ site_view site_look_up(site_cache *sites, int64_t site)
     return *table_get(sites->views, site, read_site(sites, site));
 }
 
+const frame *site_place(site_cache *sites, int64_t site)
+{
+    const frame *place = site_look_up(sites, site).place;
+    return place != NULL ? place : &unknown_frame;
+}
+
 finding finding_at(const site_view *site, finding_kind kind, const char *runtime, const char *unit)
 {
     return (finding){
         .kind = kind,
+        .is_error = kind == KIND_GROWTH || kind == KIND_CHURN || kind == KIND_BUDGET,
         .runtime = runtime,
         .unit = unit,
-        .place = site->place,
+        .place = site->place != NULL ? site->place : &unknown_frame,
         .loop = site->loop,
         .stack = site->stack,
         .bytes = UNKNOWN,

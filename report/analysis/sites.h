@@ -20,6 +20,9 @@ typedef struct site_cache {
 
 site_view site_look_up(site_cache *sites, int64_t site);
 
+/* The blamed frame, or `unknown_frame`. */
+const frame *site_place(site_cache *sites, int64_t site);
+
 /* Returns a finding at the site, with every figure unknown. */
 finding finding_at(const site_view *site, finding_kind kind, const char *runtime, const char *unit);
 

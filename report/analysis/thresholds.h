@@ -30,6 +30,13 @@ enum {
 
     /* Each open session has its own threads and its own copy of the variables. */
     MANY_OPEN_SESSIONS = 10,
+
+    /* Below this many runs, their overhead adds up to a fraction of a second at most. */
+    MANY_RUNS = 1000,
+
+    /* Such a plan does microseconds of arithmetic, which is no more than it costs to ask for it. */
+    SMALL_PLAN_NODES = 256,
+    SMALL_PLAN_BYTES = 64 * 1024,
 };
 
 #endif

@@ -1,6 +1,7 @@
 #include "report/base/memory.h"
 
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -29,6 +30,11 @@ void *array_make_room(void *items, size_t count, size_t item_size)
     if (items != NULL && (count < FIRST_CAPACITY || (count & (count - 1)) != 0))
         return items;
     return checked(reallocarray(items, count > 0 ? 2 * count : FIRST_CAPACITY, item_size));
+}
+
+int order_integers(const void *left, const void *right)
+{
+    return ORDER(*(const int64_t *)left, *(const int64_t *)right);
 }
 
 void *pool_adopt(pool *owner, void *pointer)

@@ -41,6 +41,9 @@ void *allocate(size_t size) __attribute__((returns_nonnull));
 /* For qsort: -1, 0 or 1 as `left` is less than, equal to or greater than `right`. */
 #define ORDER(left, right) (((left) > (right)) - ((left) < (right)))
 
+/* For sorting an array of int64_t. */
+int order_integers(const void *left, const void *right);
+
 void *array_make_room(void *items, size_t count, size_t item_size) __attribute__((returns_nonnull));
 
 /* Allocations that are freed together. Zero-initialised, it is empty. */

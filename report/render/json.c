@@ -1,51 +1,11 @@
-/* The report for programs. docs/report.md lists the fields, which only ever gain company. */
-#include <cjson/cJSON.h>
-
+/* The report for programs. docs/report.schema.json describes it. Fields are only ever added. */
+#include "report/render/json_tree.h"
+#include "report/render/phrases.h"
 #include "report/render/render.h"
-#include "report/render/unicode.h"
 
 enum {
     SCHEMA_VERSION = 1
 };
-
-static cJSON *text_or_null(const char *text)
-{
-    if (text == NULL)
-        return cJSON_CreateNull();
-    char *valid = valid_utf8(text);
-    cJSON *item = cJSON_CreateString(valid);
-    free(valid);
-    return item;
-}
-
-static cJSON *add(cJSON *object, const char *name, cJSON *item)
-{
-    checked(cJSON_AddItemToObject(object, name, item) ? item : NULL);
-    return item;
-}
-
-static cJSON *append(cJSON *array, cJSON *item)
-{
-    cJSON_AddItemToArray(array, checked(item));
-    return item;
-}
-
-static void add_text(cJSON *object, const char *name, const char *text)
-{
-    add(object, name, text_or_null(text));
-}
-
-static void add_number(cJSON *object, const char *name, int64_t number)
-{
-    add(object, name, number != UNKNOWN ? cJSON_CreateNumber((double)number) : cJSON_CreateNull());
-}
-
-static void add_seconds(cJSON *object, const char *name, int64_t nanoseconds)
-{
-    add(object, name,
-        nanoseconds != UNKNOWN ? cJSON_CreateNumber((double)nanoseconds / 1e9)
-                               : cJSON_CreateNull());
-}
 
 static void add_line(cJSON *object, const frame *place)
 {
@@ -64,47 +24,42 @@ static cJSON *add_frame(cJSON *object, const frame *place)
     return object;
 }
 
-static void add_ops(cJSON *object, const op_counts *ops)
-{
-    cJSON *counts = add(object, "ops", cJSON_CreateObject());
-    each (op, *ops) {
-        char *name = valid_utf8(op->op);
-        add_number(counts, name, op->count);
-        free(name);
-    }
-}
-
 static void add_places(cJSON *object, const finding *found)
 {
     add_frame(object, found->place);
     add_text(object, "source", found->place->source);
-    cJSON *loop =
-        add(object, "loop", found->loop != NULL ? cJSON_CreateObject() : cJSON_CreateNull());
     if (found->loop != NULL)
-        add_line(loop, found->loop);
-    cJSON *stack = add(object, "stack", cJSON_CreateArray());
+        add_line(add_object(object, "loop"), found->loop);
+    else
+        add_text(object, "loop", NULL);
+    cJSON *stack = add_array(object, "stack");
     each (place, found->stack)
-        add_frame(append(stack, cJSON_CreateObject()), place);
-    cJSON *related = add(object, "related", cJSON_CreateArray());
-    each (other, found->related)
-        add_text(add_frame(append(related, cJSON_CreateObject()), other->place), "role",
-                 other->role);
+        add_frame(add_object(stack, NULL), place);
+    cJSON *related = add_array(object, "related");
+    each (other, found->related) {
+        cJSON *entry = add_frame(add_object(related, NULL), other->place);
+        add_text(entry, "role", other->role);
+        add_number(entry, "added", other->added);
+    }
 }
 
-static void add_finding(cJSON *object, const finding *found)
+static void add_finding(cJSON *list, const finding *found)
 {
+    cJSON *object = add_object(list, NULL);
     add_text(object, "id", found->id);
     add_text(object, "kind", finding_kind_name(found->kind));
-    add_text(object, "severity", finding_is_error(found) ? "error" : "note");
+    add_text(object, "severity", phrase_severity(found));
     add_text(object, "message", found->message);
     add_text(object, "runtime", found->runtime);
     add_text(object, "unit", found->unit);
     add_places(object, found);
     add_number(object, "added", found->added);
     add_number(object, "iterations", found->iterations);
-    add(object, "per_iteration", cJSON_CreateNumber(found->per_iteration));
+    add_real(object, "per_iteration", found->per_iteration);
     add_number(object, "bytes", found->bytes);
-    add_ops(object, &found->ops);
+    cJSON *ops = add_object(object, "ops");
+    each (op, found->ops)
+        add_number(ops, op->op, op->count);
     add_number(object, "iterations_to_limit", found->iterations_to_limit);
     add_seconds(object, "lost_seconds", found->lost_ns);
     add_seconds(object, "first_run_seconds", found->first_latency_ns);
@@ -112,13 +67,15 @@ static void add_finding(cJSON *object, const finding *found)
     add_text(object, "cause", found->cause);
     add_text(object, "fix", found->fix);
     add_text(object, "hint", found->hint);
+    if (found->suppressed_by != NULL)
+        add_text(object, "suppressed_by", found->suppressed_by);
 }
 
 static void add_job(cJSON *object, const job_summary *job)
 {
-    cJSON *command = add(object, "command", cJSON_CreateArray());
+    cJSON *command = add_array(object, "command");
     each (word, job->command)
-        append(command, text_or_null(*word));
+        add_text(command, NULL, *word);
     add_number(object, "exit_status", job->exit_status);
     add_number(object, "signal", job->signal);
     add_seconds(object, "seconds", job->duration_ns);
@@ -135,26 +92,82 @@ static void add_totals(cJSON *object, const totals *sums)
     add_number(object, "dropped_events", sums->dropped_events);
 }
 
+static void add_summary(cJSON *object, const report *result)
+{
+    add_text(object, "verdict", verdict_name(result->verdict));
+    cJSON *reasons = add_array(object, "reasons");
+    each (doubt, result->reasons) {
+        cJSON *entry = add_object(reasons, NULL);
+        add_text(entry, "code", doubt->code);
+        add_text(entry, "message", doubt->message);
+    }
+    add_job(add_object(object, "job"), &result->job);
+    add_totals(add_object(object, "totals"), &result->totals);
+}
+
+static cJSON *add_op_time(cJSON *list, op_time spent)
+{
+    cJSON *entry = add_object(list, NULL);
+    add_number(entry, "calls", spent.calls);
+    add_seconds(entry, "seconds", spent.time_ns);
+    return entry;
+}
+
+static void add_op_times(cJSON *object, const profile *figures)
+{
+    cJSON *ops = add_array(object, "ops"), *lines = add_array(object, "lines");
+    each (op, figures->ops)
+        if (op->executed.calls > 0)
+            add_text(add_op_time(ops, op->executed), "op", op->op);
+    each (line, figures->lines)
+        if (line->executed.calls > 0)
+            add_frame(add_op_time(lines, line->executed), line->place);
+}
+
 void render_json(const report *result, const render_target *target)
 {
-    cJSON *root = checked(cJSON_CreateObject());
+    cJSON *root = json_new();
     add_number(root, "schema", SCHEMA_VERSION);
-    add_text(root, "verdict", verdict_name(result->verdict));
-    cJSON *reasons = add(root, "reasons", cJSON_CreateArray());
-    each (doubt, result->reasons) {
-        cJSON *object = append(reasons, cJSON_CreateObject());
-        add_text(object, "code", doubt->code);
-        add_text(object, "message", doubt->message);
-    }
-    add_job(add(root, "job", cJSON_CreateObject()), &result->job);
-    add_totals(add(root, "totals", cJSON_CreateObject()), &result->totals);
-    add(root, "suppressed", cJSON_CreateArray());
-    cJSON *findings = add(root, "findings", cJSON_CreateArray());
+    add_summary(root, result);
+    cJSON *warnings = add_array(root, "warnings"), *suppressed = add_array(root, "suppressed");
+    cJSON *list = add_array(root, "findings");
+    each (warning, result->warnings)
+        add_text(warnings, NULL, *warning);
+    each (found, result->suppressed)
+        add_finding(suppressed, found);
     each (found, result->findings)
-        add_finding(append(findings, cJSON_CreateObject()), found);
+        add_finding(list, found);
+    if (result->profile.has_op_times)
+        add_op_times(add_object(root, "op_times"), &result->profile);
+    else
+        add_text(root, "op_times", NULL);
+    json_write(root, true, target->stream);
+}
 
-    char *text = checked(cJSON_Print(root));
-    fprintf(target->stream, "%s\n", text);
-    cJSON_free(text);
-    cJSON_Delete(root);
+static void add_side(cJSON *object, const line_profile *line)
+{
+    add_number(object, "added", line->added);
+    add_number(object, "runs", line->runs);
+    add_seconds(object, "run_seconds", line->run_ns);
+}
+
+void render_json_diff(const comparison *changes, const render_target *target)
+{
+    cJSON *root = json_new();
+    add_number(root, "schema", SCHEMA_VERSION);
+    add_summary(add_object(root, "old"), changes->before);
+    add_summary(add_object(root, "new"), changes->after);
+    cJSON *appeared = add_array(root, "new_findings"), *fixed = add_array(root, "fixed_findings");
+    cJSON *lines = add_array(root, "lines");
+    each (found, changes->appeared)
+        add_finding(appeared, *found);
+    each (found, changes->fixed)
+        add_finding(fixed, *found);
+    each (change, changes->lines) {
+        cJSON *entry = add_frame(add_object(lines, NULL), change->place);
+        add_text(entry, "source", change->place->source);
+        add_side(add_object(entry, "old"), &change->before);
+        add_side(add_object(entry, "new"), &change->after);
+    }
+    json_write(root, true, target->stream);
 }

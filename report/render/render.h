@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "report/analysis/report.h"
+#include "report/analysis/comparison.h"
 
 typedef struct render_target {
     FILE *stream; /* the caller checks it for errors */
@@ -12,9 +12,14 @@ typedef struct render_target {
 } render_target;
 
 typedef void renderer(const report *result, const render_target *target);
+typedef void comparison_renderer(const comparison *changes, const render_target *target);
 
-renderer render_text;
-renderer render_json;
+renderer render_text, render_json, render_markdown, render_sarif, render_junit, render_baseline;
+
+/* These two need a report of DEPTH_RUNS. */
+renderer render_html, render_trace;
+
+comparison_renderer render_text_diff, render_json_diff, render_markdown_diff;
 
 /* A short form of one finding, for a job that is still running. */
 void render_warning(const report *result, const finding *found, const render_target *target);

@@ -1,16 +1,17 @@
 /* The report for a terminal, in the manner of a compiler's diagnostics. */
 #include <inttypes.h>
 
+#include "report/base/figures.h"
 #include "report/base/strings.h"
-#include "report/render/figures.h"
+#include "report/base/unicode.h"
+#include "report/render/phrases.h"
 #include "report/render/render.h"
-#include "report/render/unicode.h"
 
 enum {
-    OPS_SHOWN = 4,
     CALLERS_SHOWN = 4,
-    ERRORS_IN_FULL = 10,
-    NOTEWORTHY_BYTES = 1000,
+    FINDINGS_IN_FULL = 10,
+    PROFILE_ROWS = 10,
+    CHANGES_SHOWN = 30
 };
 
 #define RED "1;31"
@@ -22,7 +23,7 @@ enum {
 typedef struct page {
     FILE *out;
     bool has_colour;
-    const report *result;
+    phrasebook words;
 } page;
 
 static void write_styled(const page *to, const char *style, const char *text)
@@ -33,82 +34,42 @@ static void write_styled(const page *to, const char *style, const char *text)
         fputs(text, to->out);
 }
 
-static void write_path(const page *to, const char *path)
+/* `lead` is ours, and `text` may be the user's. */
+static void write_line(const page *to, const char *style, const char *lead, const char *text)
 {
-    const char *directory = to->result->job.directory;
-    bool is_inside = directory != NULL && strlen(directory) > 1 && starts_with(path, directory) &&
-                     path[strlen(directory)] == '/';
-    write_printable(to->out, is_inside ? path + strlen(directory) + 1 : path);
-}
-
-static void write_location(const page *to, const frame *place)
-{
-    const char *path = place->file != NULL ? place->file : place->module;
-    write_path(to, path != NULL ? path : "?");
-    if (place->line > 0)
-        fprintf(to->out, ":%" PRId64, place->line);
-}
-
-static void write_frame(const page *to, const frame *place)
-{
-    write_location(to, place);
-    if (place->function != NULL) {
-        fputs(" in ", to->out);
-        write_printable(to->out, place->function);
-    }
-    if (place->offset != UNKNOWN)
-        fprintf(to->out, "+0x%" PRIx64, place->offset);
-}
-
-static void write_source_line(const page *to, const frame *place)
-{
-    if (place->source == NULL)
-        return;
-    char gutter[32];
-    snprintf(gutter, sizeof gutter, "%5" PRId64 " | ", place->line);
-    write_styled(to, BLUE, gutter);
-    write_printable(to->out, place->source);
-    fputc('\n', to->out);
-}
-
-static void begin_remark(const page *to)
-{
-    write_styled(to, BLUE, "   = ");
-}
-
-static void write_remark(const page *to, const char *label, const char *text)
-{
-    if (text == NULL)
-        return;
-    begin_remark(to);
-    write_styled(to, CYAN, label);
-    fputs(": ", to->out);
+    write_styled(to, style, lead);
     write_printable(to->out, text);
     fputc('\n', to->out);
 }
 
-static void write_title(const page *to, const finding *found, const char *style, const char *label)
+static void write_source_line(page *to, const frame *place)
 {
-    write_styled(to, style, label);
-    fprintf(to->out, ": %s", found->message);
-    if (found->loop != NULL && found->iterations > 1) {
-        fputs(found->kind == KIND_GROWTH ? " in the loop at " : ", in the loop at ", to->out);
-        write_location(to, found->loop);
-    }
-    fputc('\n', to->out);
-    write_styled(to, BLUE, "  --> ");
-    write_frame(to, found->place);
-    fputc('\n', to->out);
+    if (place->source != NULL)
+        write_line(to, BLUE, pool_format(&to->words.memory, "%5" PRId64 " | ", place->line),
+                   place->source);
+}
+
+static void write_remark(page *to, const char *label, const char *text)
+{
+    write_styled(to, BLUE, "   = ");
+    write_line(to, CYAN, label != NULL ? pool_format(&to->words.memory, "%s: ", label) : "", text);
+}
+
+static void write_title(page *to, const finding *found, const char *style, const char *label)
+{
+    write_line(to, style, pool_format(&to->words.memory, "%s: ", label),
+               phrase_title(&to->words, found));
+    write_line(to, BLUE, "  --> ", phrase_frame(&to->words, found->place));
 }
 
 static bool holds_loop(const finding *found, const frame *place)
 {
-    const frame *loop = found->loop;
-    return loop != NULL && found->iterations > 1 && equals(place->file, loop->file) &&
+    const frame *loop = shown_loop(found);
+    return loop != NULL && equals(place->file, loop->file) &&
            equals(place->function, loop->function);
 }
 
-static void write_excerpt(const page *to, const finding *found, const frame *place)
+static void write_excerpt(page *to, const finding *found, const frame *place)
 {
     if (holds_loop(found, place) && found->loop->line < place->line) {
         write_source_line(to, found->loop);
@@ -119,132 +80,146 @@ static void write_excerpt(const page *to, const finding *found, const frame *pla
 }
 
 /* The user's own frames from the blamed one out to the loop. */
-static void write_callers(const page *to, const finding *found)
+static void write_callers(page *to, const finding *found)
 {
-    const frame *end = found->stack.items + found->stack.count, *last = found->place;
+    const frame *last = NULL;
     int shown = 0;
-    for (const frame *caller = last + 1; caller < end && !holds_loop(found, last); caller++) {
-        if (caller->origin != found->place->origin)
+    each (caller, found->stack) {
+        if (caller == found->place)
+            last = caller;
+        if (last == NULL || caller == last || caller->origin != last->origin ||
+            holds_loop(found, last))
             continue;
         last = caller;
-        if (shown++ >= CALLERS_SHOWN && !holds_loop(found, caller))
-            continue;
-        write_styled(to, BLUE, "  called from ");
-        write_frame(to, caller);
-        fputc('\n', to->out);
+        if (shown++ < CALLERS_SHOWN || holds_loop(found, caller))
+            write_line(to, BLUE, "  called from ", phrase_frame(&to->words, caller));
         if (holds_loop(found, caller))
             write_excerpt(to, found, caller);
     }
 }
 
-static void write_ops(const page *to, const op_counts *ops)
+static void write_finding(page *to, const finding *found, bool in_full)
 {
-    for (size_t i = 0; i < ops->count && i < OPS_SHOWN; i++) {
-        fputs(i == 0 ? " (" : ", ", to->out);
-        write_printable(to->out, ops->items[i].op);
-    }
-    if (ops->count > OPS_SHOWN)
-        fprintf(to->out, " and %zu more", ops->count - OPS_SHOWN);
-    fputs(ops->count > 0 ? ")" : "", to->out);
-}
-
-static void write_counts(const page *to, const finding *found)
-{
-    begin_remark(to);
-    fputc('+', to->out);
-    write_printable(to->out, figure_amount(found->per_iteration, found->unit).text);
-    fputs(found->iterations > 1 ? " per iteration" : "", to->out);
-    write_ops(to, &found->ops);
-    if (found->iterations > 1)
-        fprintf(to->out, ", %s times", figure_count(found->iterations).text);
-    if (found->kind == KIND_GROWTH) {
-        fprintf(to->out, ": %s -> ", figure_count(found->size_before).text);
-        write_printable(to->out, figure_amount((double)found->size_after, found->unit).text);
-    }
-    fputc('\n', to->out);
-}
-
-static void write_size(const page *to, const finding *found)
-{
-    if (found->bytes >= NOTEWORTHY_BYTES) {
-        begin_remark(to);
-        fprintf(to->out, "%s of data is embedded in the graph\n",
-                figure_bytes((double)found->bytes).text);
-    }
-    if (found->iterations_to_limit != UNKNOWN) {
-        begin_remark(to);
-        fprintf(to->out, "the graph reaches the 2 GB limit in about %s\n",
-                figure_amount((double)found->iterations_to_limit, "more iterations").text);
-    }
-}
-
-static void write_cost(const page *to, const finding *found)
-{
-    if (found->lost_ns <= 0)
-        return;
-    begin_remark(to);
-    if (found->last_latency_ns > found->first_latency_ns)
-        fprintf(to->out, "these runs went from %s to %s; ",
-                figure_duration(found->first_latency_ns).text,
-                figure_duration(found->last_latency_ns).text);
-    else if (found->last_latency_ns != UNKNOWN)
-        fprintf(to->out, "these runs take %s each; ", figure_duration(found->last_latency_ns).text);
-    fprintf(to->out, "%s of the job's %s in runs went to %s\n",
-            figure_duration(found->lost_ns).text, figure_duration(to->result->totals.run_ns).text,
-            found->kind == KIND_GROWTH ? "the growth" : "preparing them");
-}
-
-static void write_finding(const page *to, const finding *found, bool in_full)
-{
-    bool is_error = finding_is_error(found);
-    write_title(to, found, is_error ? RED : CYAN, is_error ? "error" : "note");
+    write_title(to, found, found->is_error ? RED : CYAN, phrase_severity(found));
     write_excerpt(to, found, found->place);
-    if (in_full)
+    if (found->stopped_job)
+        each (caller, found->stack)
+            write_line(to, BLUE, "  at ", phrase_frame(&to->words, caller));
+    else if (in_full)
         write_callers(to, found);
-    write_counts(to, found);
-    if (in_full) {
-        write_size(to, found);
-        write_cost(to, found);
-        write_remark(to, "cause", found->cause);
-        write_remark(to, "fix", found->fix);
-    }
-    write_remark(to, "hint", found->hint);
+    remarks list = phrase_remarks(&to->words, found);
+    each (one, list)
+        if (in_full || one == list.items)
+            write_remark(to, one->label, one->text);
+    if (in_full && found->is_error && found->kind != KIND_BUDGET)
+        write_remark(to, "id", found->id);
     fputc('\n', to->out);
 }
 
-static void write_verdict(const page *to, size_t errors)
+static void write_brief(page *to, const char *style, const char *lead, const finding *found,
+                        const char *ending)
+{
+    write_line(to, style, lead,
+               pool_format(&to->words.memory, "%s at %s%s", finding_kind_name(found->kind),
+                           phrase_frame(&to->words, found->place), ending));
+}
+
+static void write_op_time(page *to, op_time spent, int64_t total_ns, const char *name)
+{
+    if (spent.calls > 0)
+        write_line(to, BLUE,
+                   pool_format(&to->words.memory, "%9s %5.1f%% %12s  ",
+                               figure_duration(spent.time_ns).text,
+                               100.0 * (double)spent.time_ns / (double)total_ns,
+                               figure_count(spent.calls).text),
+                   name);
+}
+
+static void write_op_times(page *to, const profile *figures)
+{
+    int64_t total_ns = 1;
+    each (op, figures->ops)
+        total_ns += op->executed.time_ns;
+    fprintf(to->out, "%9s %6s %12s  op type\n", "time", "share", "calls");
+    for (size_t i = 0; i < figures->ops.count && i < PROFILE_ROWS; i++)
+        write_op_time(to, figures->ops.items[i].executed, total_ns, figures->ops.items[i].op);
+    fprintf(to->out, "\n%9s %6s %12s  creating line\n", "time", "share", "calls");
+    for (size_t i = 0; i < figures->lines.count && i < PROFILE_ROWS; i++)
+        write_op_time(to, figures->lines.items[i].executed, total_ns,
+                      phrase_frame(&to->words, figures->lines.items[i].place));
+    fputc('\n', to->out);
+}
+
+static void write_verdict(page *to, const char *lead, const report *result)
 {
     static const char *const styles[] = {
         [VERDICT_CLEAN] = GREEN, [VERDICT_BLOAT] = RED, [VERDICT_INCONCLUSIVE] = YELLOW};
-    const report *result = to->result;
-    fputs("verdict: ", to->out);
+    to->words.result = result;
+    fputs(lead, to->out);
     write_styled(to, styles[result->verdict], verdict_name(result->verdict));
-    fprintf(to->out, " (%s, %s; %s, %s)\n", figure_amount((double)errors, "errors").text,
-            figure_amount((double)(result->findings.count - errors), "notes").text,
-            figure_amount((double)result->totals.nodes, "nodes").text,
-            figure_amount((double)result->totals.runs, "runs").text);
+    fprintf(to->out, " (%s)\n", phrase_summary(&to->words));
     each (doubt, result->reasons)
         write_remark(to, result->verdict == VERDICT_BLOAT ? "also" : "because", doubt->message);
 }
 
 void render_text(const report *result, const render_target *target)
 {
-    page to = {target->stream, target->has_colour, result};
-    size_t errors = 0;
-    each (found, result->findings) {
-        errors += finding_is_error(found);
-        write_finding(&to, found,
-                      finding_is_error(found) ? errors <= ERRORS_IN_FULL
-                                              : found->kind != KIND_LATE);
-    }
-    write_verdict(&to, errors);
+    page to = {target->stream, target->has_colour, {.result = result}};
+    each (found, result->findings)
+        write_finding(&to, found, found - result->findings.items < FINDINGS_IN_FULL);
+    each (found, result->suppressed)
+        write_brief(&to, CYAN, "suppressed: ", found,
+                    pool_format(&to.words.memory, ", by '%s'", found->suppressed_by));
+    if (result->suppressed.count > 0)
+        fputc('\n', to.out);
+    if (result->profile.has_op_times)
+        write_op_times(&to, &result->profile);
+    write_verdict(&to, "verdict: ", result);
+    pool_free(&to.words.memory);
 }
 
 void render_warning(const report *result, const finding *found, const render_target *target)
 {
-    page to = {target->stream, target->has_colour, result};
+    page to = {target->stream, target->has_colour, {.result = result}};
     fputs("graphbloat: ", to.out);
     write_title(&to, found, YELLOW, "warning");
     write_source_line(&to, found->place);
     write_remark(&to, "fix", found->fix);
+    pool_free(&to.words.memory);
+}
+
+void render_text_diff(const comparison *changes, const render_target *target)
+{
+    static const char columns[] = "%-26s %-26s %-18s ";
+    page to = {target->stream, target->has_colour, {0}};
+    phrasebook *words = &to.words;
+    write_verdict(&to, "old: ", changes->before);
+    write_verdict(&to, "new: ", changes->after);
+    if (phrase_caveat(changes) != NULL)
+        write_remark(&to, "note", phrase_caveat(changes));
+    fputs(changes->appeared.count + changes->fixed.count > 0 ? "\n" : "", to.out);
+    each (found, changes->appeared)
+        write_brief(&to, (*found)->is_error ? RED : CYAN,
+                    (*found)->is_error ? "new error: " : "new note: ", *found, "");
+    words->result = changes->before;
+    each (found, changes->fixed)
+        write_brief(&to, GREEN, "fixed: ", *found, "");
+
+    if (changes->lines.count > 0)
+        fprintf(to.out, "\n%sline\n",
+                pool_format(&words->memory, columns, "units", "runs", "latency"));
+    for (size_t i = 0; i < changes->lines.count && i < CHANGES_SHOWN; i++) {
+        const line_change *change = &changes->lines.items[i];
+        words->result = change->after.place != NULL ? changes->after : changes->before;
+        fprintf(to.out, columns,
+                phrase_count_change(words, change->before.added, change->after.added),
+                phrase_count_change(words, change->before.runs, change->after.runs),
+                phrase_latency_change(words, change));
+        write_printable(to.out, phrase_frame(words, change->place));
+        fputs(change->after.place == NULL ? " (old)\n" : "\n", to.out);
+    }
+    if (changes->lines.count > CHANGES_SHOWN)
+        fprintf(to.out, "and %zu more lines, which --format json lists\n",
+                changes->lines.count - CHANGES_SHOWN);
+    pool_free(&words->memory);
 }

@@ -1,7 +1,8 @@
--- The analysis's queries. Each is called by the name in the line above it. None scans `runs`.
+-- The analysis's queries. Each is called by the name in the line above it.
+-- Those that scan `runs` come last.
 
 -- name: job
-SELECT ticket, directory, duration_ns, exit_status, signal, is_complete, command FROM job;
+SELECT ticket, directory, duration_ns, exit_status, signal, is_complete, stop_site FROM job;
 
 -- name: job_command
 SELECT value FROM job, json_each(job.command);
@@ -50,6 +51,64 @@ SELECT graph, site, thread, runs_before, count, bytes, position, target, op, cau
 FROM births ORDER BY id;
 
 -- name: stack
-SELECT origin, file, line, function, module, offset, source, loop_kind, loop_line, loop_source,
-       depth = (SELECT depth FROM sites WHERE id = ?1) AS is_blamed
+SELECT origin, file, short_file, line, function, module, offset, source, loop_kind, loop_line,
+       loop_source, depth = (SELECT depth FROM sites WHERE id = ?1) AS is_blamed
 FROM stacks JOIN frames ON frames.id = frame WHERE site = ?1 ORDER BY depth;
+
+-- name: busy_signatures
+SELECT graph, site, runs, prepare_ns + execute_ns AS total_ns, gap_ns
+FROM signatures WHERE runs >= ?1 AND nodes <= ?2 AND bytes <= ?3 AND site IS NOT NULL ORDER BY id;
+
+-- CROSS JOIN keeps the few waits in the outer loop, so that births is not read when there are none.
+-- name: loop_waits
+SELECT loop_waits.graph, births.site, loop_waits.site AS waiting_site, loop_waits.op
+FROM loop_waits CROSS JOIN births USING (graph, position);
+
+-- name: op_times
+SELECT site, op, total(calls) AS calls, total(op_times.time_ns) AS time_ns
+FROM op_times CROSS JOIN births USING (graph, position) GROUP BY site, op;
+
+-- name: runs_by_site
+SELECT site, total(runs) AS runs, total(prepare_ns + execute_ns) AS run_ns
+FROM signatures GROUP BY site;
+
+-- name: signatures
+SELECT id, graph, site, label, runs, prepare_ns, prepare_ns + execute_ns AS total_ns
+FROM signatures WHERE runs > 0 ORDER BY id;
+
+-- name: process_profiles
+SELECT id, pid, command, runs, dropped_events, last_event_ns, peak
+FROM processes
+LEFT JOIN (SELECT process, max(resident_bytes) AS peak FROM memory GROUP BY process) ON process = id
+ORDER BY id;
+
+-- name: memory
+SELECT time_ns, resident_bytes FROM memory WHERE process = ? ORDER BY time_ns;
+
+-- name: time_span
+SELECT (SELECT min(opened_ns) FROM graphs) AS begin_ns,
+       (SELECT max(last_event_ns) FROM processes) AS end_ns,
+       (SELECT min(begin_ns) FROM signatures JOIN runs ON runs.id = first_run) AS first_run_ns;
+
+-- Births, and with no count the end of a graph, which is at the latest that of its process.
+-- name: lives
+SELECT time_ns, graph, site, count FROM births
+UNION ALL
+SELECT coalesce(closed_ns, last_event_ns), graphs.id, NULL, NULL
+FROM graphs JOIN processes ON processes.id = process
+ORDER BY 1, 4 DESC;
+
+-- name: runs
+SELECT signature, thread, begin_ns, prepare_ns, execute_ns, graph_size FROM runs ORDER BY id;
+
+-- name: has_all_rows
+SELECT (SELECT count(*) FROM job) = 1 AND (SELECT count(*) FROM runs) = total(runs)
+       AND (SELECT count(*) FROM births) = total(births)
+       AND NOT EXISTS (SELECT * FROM births WHERE graph NOT IN (SELECT id FROM graphs)
+                                               OR site NOT IN (SELECT site FROM stacks))
+       AND NOT EXISTS (SELECT * FROM stacks WHERE frame NOT IN (SELECT id FROM frames))
+       AND (SELECT total(runs) FROM signatures) = total(runs)
+FROM processes;
+
+-- name: is_sound
+SELECT quick_check = 'ok' FROM pragma_quick_check(1);

@@ -10,6 +10,7 @@ CREATE TABLE job (
     duration_ns INTEGER,
     exit_status INTEGER,
     signal      INTEGER,
+    stop_site   INTEGER,
     is_complete INTEGER NOT NULL DEFAULT 0
 );
 
@@ -19,13 +20,22 @@ CREATE TABLE processes (
     parent_pid     INTEGER NOT NULL,
     command        TEXT NOT NULL,
     runs           INTEGER NOT NULL DEFAULT 0,
-    dropped_events INTEGER NOT NULL DEFAULT 0
+    births         INTEGER NOT NULL DEFAULT 0,
+    dropped_events INTEGER NOT NULL DEFAULT 0,
+    last_event_ns  INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE TABLE memory (
+    process        INTEGER NOT NULL REFERENCES processes,
+    time_ns        INTEGER NOT NULL,
+    resident_bytes INTEGER NOT NULL
 );
 
 CREATE TABLE frames (
     id          INTEGER PRIMARY KEY,
     origin      TEXT NOT NULL,
     file        TEXT,
+    short_file  TEXT,
     line        INTEGER,
     function    TEXT,
     module      TEXT,

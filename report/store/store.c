@@ -219,6 +219,13 @@ static int find_column(rows *result, const char *name)
     return 0;
 }
 
+void store_verify(store *capture)
+{
+    if (store_do(capture, "is_sound") == 0 && !capture->has_failed)
+        capture->has_failed =
+            !fail(&capture->failure, "cannot read %s: the capture is damaged", capture->path);
+}
+
 int64_t row_integer(rows *result, const char *column)
 {
     return sqlite3_column_int64(result->statement, find_column(result, column));

@@ -32,6 +32,9 @@ void store_begin_writing(store *capture);
 /* Returns false, having stored nothing, if anything has failed since the store was opened. */
 bool store_commit(store *capture, problem *trouble);
 
+/* Reads the whole file, and fails the store if its structure is damaged. */
+void store_verify(store *capture);
+
 /* Makes later commits survive a power cut. Others survive only the death of the process. */
 void store_make_durable(store *capture);
 

@@ -7,6 +7,9 @@ VALUES (?, ?, ?, ?, strftime('%Y-%m-%dT%H:%M:%SZ', 'now'));
 -- name: end_job
 UPDATE job SET duration_ns = ?, exit_status = ?, signal = ?;
 
+-- name: stop_job
+UPDATE job SET stop_site = coalesce(stop_site, ?);
+
 -- name: set_complete
 UPDATE job SET is_complete = ?;
 
@@ -14,12 +17,15 @@ UPDATE job SET is_complete = ?;
 INSERT INTO processes (pid, parent_pid, command) VALUES (?, ?, ?);
 
 -- name: update_process
-UPDATE processes SET runs = ?2, dropped_events = ?3 WHERE id = ?1;
+UPDATE processes SET runs = ?2, births = ?3, dropped_events = ?4, last_event_ns = ?5 WHERE id = ?1;
+
+-- name: add_memory
+INSERT INTO memory (process, time_ns, resident_bytes) VALUES (?, ?, ?);
 
 -- name: add_frame
-INSERT INTO frames (origin, file, line, function, module, offset, source, loop_kind, loop_line,
-                    loop_source)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+INSERT INTO frames (origin, file, short_file, line, function, module, offset, source, loop_kind,
+                    loop_line, loop_source)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: next_site
 SELECT coalesce(max(site), 0) + 1 FROM stacks;
@@ -95,7 +101,7 @@ ON CONFLICT DO UPDATE SET calls = calls + ?3, time_ns = time_ns + ?4;
 INSERT OR IGNORE INTO doubts (code, message) VALUES (?, ?);
 
 -- name: find_stream
-SELECT process, segment, offset, runs, dropped_events
+SELECT process, segment, offset, runs, births, last_event_ns
 FROM spool_streams JOIN processes ON id = process WHERE name = ?;
 
 -- name: save_stream

@@ -6,9 +6,11 @@
 #include "probes/spool/phase.h"
 #include "report/base/strings.h"
 #include "src/collect/ingest.h"
+#include "src/collect/process.h"
 
 enum {
     RECORDS_PER_STEP = 200 * 1000, /* for each stream; readers wait while a step commits */
+    MEMORY_CHANGE_ONE_IN = 200,    /* a smaller change is not worth a row */
     NEWCOMER_WAITS = 25,
     NEWCOMER_WAIT_US = 10 * 1000,
 };
@@ -16,7 +18,8 @@ enum {
 typedef struct source {
     stream records;
     author writer;
-    uint64_t dropped; /* as last stored */
+    uint64_t dropped;       /* as last stored */
+    int64_t resident_bytes; /* likewise */
     bool is_spent;
 } source;
 
@@ -60,8 +63,7 @@ static void save_place(collector *state, const source *one)
 {
     store_do(state->capture, "save_stream", TEXT(one->records.name), INTEGER(one->writer.process),
              INTEGER(one->records.segment), INTEGER(one->records.offset));
-    store_do(state->capture, "update_process", INTEGER(one->writer.process),
-             INTEGER(one->writer.runs), INTEGER(one->dropped));
+    ingester_save_author(&state->rows, &one->writer, one->dropped);
 }
 
 static void resume_or_begin(collector *state, source *one)
@@ -75,6 +77,8 @@ static void resume_or_begin(collector *state, source *one)
         one->records.segment = (uint32_t)row_integer(&row, "segment");
         one->records.offset = (size_t)row_integer(&row, "offset") & -(size_t)GB_RECORD_ALIGNMENT;
         one->writer.runs = row_integer(&row, "runs");
+        one->writer.births = row_integer(&row, "births");
+        one->writer.last_event_ns = row_integer(&row, "last_event_ns");
     }
     if (one->writer.process != 0)
         return;
@@ -100,10 +104,22 @@ static void open_new_streams(collector *state)
     free(names.items);
 }
 
+static void sample_memory(collector *state, source *one)
+{
+    int64_t bytes = process_resident_bytes((int)one->records.page->pid);
+    if (bytes == 0 || llabs(bytes - one->resident_bytes) * MEMORY_CHANGE_ONE_IN < bytes)
+        return;
+    one->resident_bytes = bytes;
+    store_do(state->capture, "add_memory", INTEGER(one->writer.process),
+             INTEGER(gb_now_ns() - state->from->job->started_ns), INTEGER(bytes));
+}
+
 /* Returns whether there is more to read at once. */
 static bool read_stream(collector *state, source *one)
 {
     bool is_live = stream_is_live(&one->records), is_whole = true;
+    if (is_live)
+        sample_memory(state, one);
     int count = 0;
     for (record next; count < RECORDS_PER_STEP && stream_next(&one->records, is_live, &next);
          count++)

@@ -23,9 +23,13 @@ static bool define(const event *it, uint64_t key, int64_t row)
     return true;
 }
 
+/* Also notes that the process was alive then. */
 static value since_start(const event *it, uint64_t time_ns)
 {
-    return INTEGER(time_ns - it->state->started_ns);
+    int64_t elapsed_ns = (int64_t)(time_ns - it->state->started_ns);
+    if (elapsed_ns > it->from->last_event_ns)
+        it->from->last_event_ns = elapsed_ns;
+    return INTEGER(elapsed_ns);
 }
 
 static bool on_source(const event *it)
@@ -113,6 +117,7 @@ static bool on_birth(const event *it)
              INTEGER(birth->count), INTEGER(birth->bytes), INTEGER(birth->position),
              nonzero((int64_t)birth->target),
              it->texts[1][0] != '\0' ? TEXT(it->texts[1]) : NOTHING);
+    it->from->births++;
     it->state->additions++;
     return site != 0 || birth->site == 0;
 }
@@ -140,6 +145,7 @@ static bool on_run(const event *it)
              INTEGER(it->from->runs), since_start(it, run->begin_ns), INTEGER(run->prepare_ns),
              INTEGER(run->execute_ns), nonzero((int64_t)run->gap_ns), INTEGER(run->graph_size),
              INTEGER(run->follows_birth != 0));
+    since_start(it, run->begin_ns + run->prepare_ns + run->execute_ns);
     return true;
 }
 
@@ -161,6 +167,13 @@ static bool on_op_time(const event *it)
         store_do(it->capture, "add_op_time", INTEGER(graph), INTEGER(timed->position),
                  INTEGER(timed->calls), INTEGER(timed->time_ns));
     return graph != 0;
+}
+
+static bool on_stop(const event *it)
+{
+    const gb_stop_record *stop = it->body;
+    store_do(it->capture, "stop_job", INTEGER(row_of(it, stop->site)));
+    return true;
 }
 
 static bool on_doubt(const event *it)
@@ -189,6 +202,7 @@ static const struct layout {
     [GB_RECORD_RUN] = {on_run, sizeof(gb_run_record), 0, false},
     [GB_RECORD_LOOP_WAIT] = {on_loop_wait, sizeof(gb_loop_wait_record), 1, false},
     [GB_RECORD_OP_TIME] = {on_op_time, sizeof(gb_op_time_record), 0, false},
+    [GB_RECORD_STOP] = {on_stop, sizeof(gb_stop_record), 0, false},
     [GB_RECORD_DOUBT] = {on_doubt, sizeof(gb_doubt_record), 2, false},
 };
 
@@ -218,6 +232,12 @@ void ingester_init(ingester *state, store *capture, uint64_t started_ns, const c
         .stacks = {.capture = capture, .keys = &state->keys, .job_directory = job_directory},
     };
     keys_load(&state->keys, capture);
+}
+
+void ingester_save_author(ingester *state, const author *from, uint64_t dropped_events)
+{
+    store_do(state->capture, "update_process", INTEGER(from->process), INTEGER(from->runs),
+             INTEGER(from->births), INTEGER(dropped_events), INTEGER(from->last_event_ns));
 }
 
 void ingester_free(ingester *state)

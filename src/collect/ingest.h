@@ -17,6 +17,8 @@ typedef struct ingester {
 typedef struct author {
     int64_t process;
     int64_t runs;
+    int64_t births;
+    int64_t last_event_ns;
     char directory[sizeof((gb_stream_page *)NULL)->directory + 1];
 } author;
 
@@ -25,6 +27,9 @@ void ingester_init(ingester *state, store *capture, uint64_t started_ns, const c
 
 /* Returns false if the record is malformed, or refers to something that was never defined. */
 bool ingest(ingester *state, author *from, const record *next);
+
+/* Stores the process's totals. */
+void ingester_save_author(ingester *state, const author *from, uint64_t dropped_events);
 
 void ingester_free(ingester *state);
 

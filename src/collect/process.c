@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "report/base/memory.h"
 
@@ -27,7 +28,7 @@ char *process_file(int pid, const char *name, size_t *size)
 static uint64_t field_after(const char *field, int count)
 {
     for (; count > 0 && field != NULL; count--)
-        field = strchr(field + 1, ' ');
+        field = *field != '\0' ? strchr(field + 1, ' ') : NULL;
     return field != NULL ? strtoull(field, NULL, 10) : 0;
 }
 
@@ -47,6 +48,15 @@ gb_process_mark process_mark(int pid)
     }
     free(status);
     return mark;
+}
+
+int64_t process_resident_bytes(int pid)
+{
+    size_t size;
+    char *pages = process_file(pid, "statm", &size);
+    int64_t bytes = (int64_t)field_after(pages, 1) * getpagesize();
+    free(pages);
+    return bytes;
 }
 
 bool process_is_alive(const gb_process_mark *mark)

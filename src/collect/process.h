@@ -11,6 +11,9 @@
 gb_process_mark process_mark(int pid);
 bool process_is_alive(const gb_process_mark *mark);
 
+/* Returns 0 if it is not known. */
+int64_t process_resident_bytes(int pid);
+
 /* Returns /proc/PID/NAME with a NUL added, for the caller to free. It is empty if unreadable. */
 char *process_file(int pid, const char *name, size_t *size);
 

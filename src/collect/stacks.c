@@ -6,6 +6,7 @@
 
 #include "report/base/strings.h"
 #include "src/collect/origin.h"
+#include "src/source/repository.h"
 
 typedef struct resolved_frame {
     const char *origin;
@@ -43,7 +44,8 @@ static int64_t frame_row(stack_writer *writer, const resolved_frame *frame)
     excerpt lines = excerpt_for(writer, frame);
     const char *loop_kind = lines.loop.is_comprehension ? "comprehension" : "statement";
     row = store_do(writer->capture, "add_frame", TEXT(frame->origin), TEXT(place->file),
-                   nonzero(place->line), TEXT(place->function), text_or_nothing(frame->module),
+                   TEXT(short_name(place->file, writer->job_directory)), nonzero(place->line),
+                   TEXT(place->function), text_or_nothing(frame->module),
                    has_offset ? INTEGER(place->offset) : NOTHING, text_or_nothing(lines.source),
                    lines.loop.line > 0 ? TEXT(loop_kind) : NOTHING, nonzero(lines.loop.line),
                    text_or_nothing(lines.loop_source));

@@ -43,7 +43,7 @@ int attach_main(int argc, char **argv)
     if (outcome == CLAIM_SHARED)
         return STATUS_PASS;
     if (outcome == CLAIM_GRANTED && claim_publish(&taken, &trouble)) {
-        start_follower(&taken, false);
+        start_follower(&taken, NULL);
         return STATUS_PASS;
     }
     if (outcome == CLAIM_GRANTED)

@@ -1,17 +1,19 @@
 /* graphbloat check: a report whose exit status is the verdict. */
 #include "src/commands/commands.h"
 
+#include "src/gate_options.h"
 #include "src/judge.h"
 
 static const char usage[] =
-    "usage: graphbloat check [--format text|json] [-o FILE] [CAPTURE]\n"
+    "usage: graphbloat check [GATE] [--format FORMAT] [-o FILE] [CAPTURE]\n"
     "\n"
     "Reports on CAPTURE (default: graphbloat.db), and fails unless it is clean.\n"
     "\n"
-    "  --format FORMAT  text (the default) or json\n"
+    "  --format FORMAT  text (the default), json, html, markdown, sarif, junit or trace\n"
     "  -o FILE          write to FILE instead of standard output\n"
-    "\n"
-    "Exits 0 for clean, 1 for bloat, 2 for bad usage or an unreadable file, 3 for inconclusive.\n";
+    "\n" GATE_HELP "\n"
+    "Exits 0 for a pass, 1 for bloat or a broken budget, 2 for bad usage or an unreadable file,\n"
+    "and 3 for inconclusive.\n";
 
 int check_main(int argc, char **argv)
 {

@@ -7,6 +7,7 @@ typedef int subcommand(int argc, char **argv);
 subcommand run_main;
 subcommand report_main;
 subcommand check_main;
+subcommand diff_main;
 subcommand collect_main;
 subcommand attach_main;
 

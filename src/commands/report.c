@@ -1,16 +1,17 @@
 /* graphbloat report: shows a capture's findings. */
 #include "src/commands/commands.h"
 
+#include "src/gate_options.h"
 #include "src/judge.h"
 
 static const char usage[] =
-    "usage: graphbloat report [--format text|json] [-o FILE] [CAPTURE]\n"
+    "usage: graphbloat report [GATE] [--format FORMAT] [-o FILE] [CAPTURE]\n"
     "\n"
     "Shows the findings and the verdict of CAPTURE (default: graphbloat.db).\n"
     "\n"
-    "  --format FORMAT  text (the default) or json\n"
+    "  --format FORMAT  text (the default), json, html, markdown, sarif, junit or trace\n"
     "  -o FILE          write to FILE instead of standard output\n"
-    "\n"
+    "\n" GATE_HELP "\n"
     "Exits 0 whatever the verdict, and 2 for bad usage or an unreadable file.\n";
 
 int report_main(int argc, char **argv)

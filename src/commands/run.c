@@ -1,13 +1,12 @@
 /* graphbloat run: watches a command, and reports when it ends. Prints only to standard error. */
 #include "src/commands/commands.h"
 
-#include <getopt.h>
 #include <sys/wait.h>
 
 #include "probes/spool/phase.h"
-#include "report/base/paths.h"
 #include "report/base/strings.h"
 #include "src/collect/process.h"
+#include "src/gate_options.h"
 #include "src/judge.h"
 #include "src/launch/child.h"
 #include "src/launch/follower.h"
@@ -16,17 +15,21 @@
 #include "src/terminal.h"
 
 static const char usage[] =
-    "usage: graphbloat run [-o CAPTURE] [--check] [--json FILE] [--profile-ops] [--quiet]\n"
-    "                      [--] COMMAND [ARG...]\n"
+    "usage: graphbloat run [-o CAPTURE] [--check [GATE]] [--html FILE] [--json FILE]\n"
+    "                      [--finalize[=RUNS]] [--profile-ops] [--quiet] [--] COMMAND [ARG...]\n"
     "\n"
     "Runs COMMAND unchanged, warns as soon as a line bloats a graph, and reports at the end.\n"
     "\n"
-    "  -o CAPTURE   record into this file (default: graphbloat.db), keeping an earlier one as\n"
-    "               CAPTURE.old; %p, %h and %r stand for process id, host and rank\n"
-    "  --check      if the job succeeds, exit as 'graphbloat check' would\n"
-    "  --json FILE  also write the report as JSON\n"
-    "  --quiet      print no warnings and no report\n"
-    "\n"
+    "  -o CAPTURE         record into this file (default: graphbloat.db), keeping an earlier one\n"
+    "                     as CAPTURE.old; %p, %h and %r stand for process id, host and rank\n"
+    "  --check            if the job succeeds, exit as 'graphbloat check' would\n"
+    "  --html FILE        also write the report as a page\n"
+    "  --json FILE        also write the report as JSON\n"
+    "  --finalize[=RUNS]  end the job, with status 1, at the first addition to a graph that has\n"
+    "                     had RUNS runs (default: 1)\n"
+    "  --profile-ops      time each op, in runtimes that can (miniflow)\n"
+    "  --quiet            print no warnings and no report\n"
+    "\n" GATE_HELP "\n"
     "Exits as the job did (128 + N for signal N), or 125 for a failure of its own, 126 if COMMAND\n"
     "cannot be executed, 127 if it is not found.\n";
 
@@ -36,66 +39,49 @@ enum {
 
 typedef struct request {
     const char *capture;
+    const char *html;
     const char *json;
+    const char *finalize;
+    gate_request gate;
     bool is_gate;
     bool is_quiet;
+    bool profiles_ops;
     char **command;
 } request;
 
-static bool names_same_file(const char *first, const char *second)
+static bool check_outputs(const request *asked, const char *capture, problem *trouble)
 {
-    char first_folder[PATH_MAX], second_folder[PATH_MAX];
-    return equals(basename(first), basename(second)) &&
-           realpath(folder_of(first).text, first_folder) != NULL &&
-           realpath(folder_of(second).text, second_folder) != NULL &&
-           equals(first_folder, second_folder);
+    const char *files[] = {asked->html, asked->json, asked->gate.baseline, asked->gate.ignore,
+                           capture};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        for (size_t j = 0; j < i; j++)
+            if (names_same_file(files[i], files[j]))
+                return fail(trouble, "%s is named for two things. Give each its own file.",
+                            files[j]);
+    return (asked->html == NULL || output_check(asked->html, trouble)) &&
+           (asked->json == NULL || output_check(asked->json, trouble));
 }
 
-static bool prepare(const request *asked, const gb_ticket *ticket, claim *taken, problem *trouble)
+/* Finds all that could go wrong before the job starts, and not hours later. */
+static bool prepare(const request *asked, gb_ticket *ticket, gate *rules, claim *taken,
+                    problem *trouble)
 {
     char directory[PATH_MAX];
+    int64_t runs = 0;
+    if (asked->gate.is_given && !asked->is_gate)
+        return fail(trouble, "the gate's options need --check. See 'graphbloat run --help'.");
+    if (asked->finalize != NULL && !(parse_count(asked->finalize, &runs) && runs > 0))
+        return fail(trouble, "--finalize needs a number of runs, 1 or more, not '%s'",
+                    asked->finalize);
     if (getcwd(directory, sizeof directory) == NULL)
         return fail(trouble, "cannot find the current directory: %m");
-    if (asked->json != NULL && names_same_file(asked->json, ticket->capture))
-        return fail(trouble, "cannot write both the capture and the JSON report to %s",
-                    asked->json);
-    return (asked->json == NULL || output_check(asked->json, trouble)) &&
+    gb_ticket_issue(ticket, asked->capture);
+    ticket->final_after_runs = (uint64_t)runs;
+    ticket->profiles_ops = asked->profiles_ops;
+    return check_outputs(asked, ticket->capture, trouble) &&
+           gate_load(rules, &asked->gate, trouble) &&
            claim_capture(taken, ticket, asked->command, directory, getpid(), trouble) ==
                CLAIM_GRANTED;
-}
-
-/* Returns the job's wait status once the follower has stored all that it can. */
-static int watch(child *job, claim *published, bool warns)
-{
-    gb_job_page *page = published->events.job;
-    page->worker = process_mark(job->pid);
-    pid_t follower = start_follower(published, warns);
-    int wait_status = child_wait(job);
-    gb_phase_end_job(page, wait_status);
-    while (follower > 0 && !gb_phase_await(page, GB_JOB_SETTLED, POLL_MS))
-        if (waitpid(follower, NULL, WNOHANG) != 0)
-            break;
-    spool_close(&published->events);
-    return wait_status;
-}
-
-/* Returns the exit status for a job that succeeded. */
-static int conclude(const request *asked, const char *capture)
-{
-    problem trouble;
-    report result;
-    if (!judge_capture(capture, &result, &trouble))
-        return complain(&trouble, STATUS_RUN_FAILED);
-    if (!asked->is_quiet) {
-        fputc('\n', stderr);
-        render_text(&result, &(render_target){stderr, wants_colour(stderr)});
-        say("the capture is in %s", capture);
-    }
-    int status = asked->is_gate ? gate_status(result.verdict) : STATUS_PASS;
-    if (asked->json != NULL && !output_write(asked->json, render_json, &result, &trouble))
-        status = complain(&trouble, STATUS_RUN_FAILED);
-    report_free(&result);
-    return status;
 }
 
 static int exit_status_of(int wait_status)
@@ -104,65 +90,108 @@ static int exit_status_of(int wait_status)
                                     : WEXITSTATUS(wait_status);
 }
 
-static int run(const request *asked)
+/* Returns the job's exit status once the follower has stored all that it can. */
+static int watch(child *job, claim *published, const gate *warnings)
+{
+    gb_job_page *page = published->events.job;
+    page->worker = process_mark(job->pid);
+    pid_t follower = start_follower(published, warnings);
+    int wait_status = child_wait(job);
+    gb_phase_end_job(page, wait_status);
+    while (follower > 0 && !gb_phase_await(page, GB_JOB_SETTLED, POLL_MS))
+        if (waitpid(follower, NULL, WNOHANG) != 0)
+            break;
+    spool_close(&published->events);
+    return exit_status_of(wait_status);
+}
+
+/* Returns the exit status. A failed job's wins, unless it was we who ended it. */
+static int conclude(const request *asked, const gate *rules, const char *capture, int job_status)
+{
+    problem trouble;
+    report result;
+    if (!judge_capture(capture, &(inquest){rules, asked->html != NULL ? DEPTH_RUNS : DEPTH_REPORT},
+                       &result, &trouble))
+        return complain(&trouble, job_status != 0 ? job_status : STATUS_RUN_FAILED);
+    if (!asked->is_quiet || result.job.was_stopped) {
+        fputc('\n', stderr);
+        render_text(&result, &(render_target){stderr, wants_colour(stderr)});
+        if (asked->profiles_ops && !result.profile.has_op_times)
+            say("--profile-ops measured nothing: no runtime of this job reports the times of its "
+                "ops");
+        say("the capture is in %s", capture);
+    }
+    int status =
+        asked->is_gate ? gate_conclude(&asked->gate, &result, STATUS_RUN_FAILED) : STATUS_PASS;
+    if (asked->html != NULL && !output_write(asked->html, render_html, &result, &trouble))
+        status = complain(&trouble, STATUS_RUN_FAILED);
+    if (asked->json != NULL && !output_write(asked->json, render_json, &result, &trouble))
+        status = complain(&trouble, STATUS_RUN_FAILED);
+    status = result.job.was_stopped ? STATUS_BLOAT : job_status != 0 ? job_status : status;
+    report_free(&result);
+    return status;
+}
+
+static int run(const request *asked, gate *rules)
 {
     static gb_ticket ticket;
-    gb_ticket_issue(&ticket, asked->capture);
     problem trouble;
     claim taken;
-    if (!prepare(asked, &ticket, &taken, &trouble))
+    if (!prepare(asked, &ticket, rules, &taken, &trouble))
         return complain(&trouble, STATUS_RUN_FAILED);
     child job;
-    int failure = child_start(&job, asked->command, &ticket, &trouble);
-    if (failure != 0) {
+    int status = child_start(&job, asked->command, &ticket, &trouble);
+    if (status != 0) {
         claim_abandon(&taken);
-        return complain(&trouble, failure);
+        return complain(&trouble, status);
     }
-    signal(SIGPIPE,
-           SIG_IGN); /* the job's status must get through even if no one reads our report */
+    /* The job's status must get through, whatever becomes of our own writes. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    if (claim_publish(&taken, &trouble))
+        return conclude(asked, rules, ticket.capture,
+                        watch(&job, &taken, asked->is_quiet ? NULL : rules));
+    say("not recording: %s", trouble.text);
+    status = exit_status_of(child_wait(&job));
+    claim_abandon(&taken);
+    return status != 0 ? status : STATUS_RUN_FAILED;
+}
 
-    int job_status, own_status = STATUS_RUN_FAILED;
-    if (claim_publish(&taken, &trouble)) {
-        job_status = exit_status_of(watch(&job, &taken, !asked->is_quiet));
-        own_status = conclude(asked, ticket.capture);
-    } else {
-        say("not recording: %s", trouble.text);
-        job_status = exit_status_of(child_wait(&job));
-        claim_abandon(&taken);
-    }
-    return job_status != 0 ? job_status : own_status;
+static bool take_option(request *asked, int code)
+{
+    asked->is_gate |= code == 'c';
+    asked->is_quiet |= code == 'q';
+    asked->profiles_ops |= code == 'p';
+    if (code == 'o')
+        asked->capture = optarg;
+    if (code == 'H')
+        asked->html = optarg;
+    if (code == 'j')
+        asked->json = optarg;
+    if (code == 'F')
+        asked->finalize = optarg != NULL ? optarg : "1";
+    return gate_take_option(&asked->gate, code) || (code != '?' && code != ':');
 }
 
 int run_main(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"check", no_argument, NULL, 'c'},       {"json", required_argument, NULL, 'j'},
-        {"profile-ops", no_argument, NULL, 'p'}, {"quiet", no_argument, NULL, 'q'},
-        {"help", no_argument, NULL, 'h'},        {0},
+        GATE_OPTIONS,
+        {"check", no_argument, NULL, 'c'},
+        {"html", required_argument, NULL, 'H'},
+        {"json", required_argument, NULL, 'j'},
+        {"finalize", optional_argument, NULL, 'F'},
+        {"profile-ops", no_argument, NULL, 'p'},
+        {"quiet", no_argument, NULL, 'q'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     request asked = {0};
     for (int code; (code = getopt_long(argc, argv, "+:o:h", options, NULL)) != -1;) {
-        switch (code) {
-        case 'o':
-            asked.capture = optarg;
-            break;
-        case 'c':
-            asked.is_gate = true;
-            break;
-        case 'j':
-            asked.json = optarg;
-            break;
-        case 'p':
-            setenv(GB_PROFILE_VARIABLE, "1", true);
-            break;
-        case 'q':
-            asked.is_quiet = true;
-            break;
-        case 'h':
+        if (code == 'h')
             return fputs(usage, stdout) < 0;
-        default:
+        if (!take_option(&asked, code))
             return complain_of_option(argv[0], code, argv, STATUS_RUN_FAILED);
-        }
     }
     if (optind == argc || equals(asked.capture, "")) {
         say("run needs %s. See 'graphbloat run --help'.",
@@ -170,5 +199,8 @@ int run_main(int argc, char **argv)
         return STATUS_RUN_FAILED;
     }
     asked.command = argv + optind;
-    return run(&asked);
+    gate rules = open_gate;
+    int status = run(&asked, &rules);
+    gate_free(&rules);
+    return status;
 }

@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "report/base/paths.h"
-#include "report/render/unicode.h"
+#include "report/base/unicode.h"
+#include "report/version.h"
 #include "src/collect/leftovers.h"
 #include "src/collect/process.h"
-#include "src/version.h"
 
 enum {
     PATIENCE_MS = 10 * 1000,

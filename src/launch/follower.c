@@ -12,6 +12,7 @@
 
 enum {
     STEP_MS = 100,
+    STEPS_PER_AGE = 8,
     STEP_AT_END_MS = 10,
     STRAGGLER_GRACE_MS = 2000, /* how long the owner waits for processes that outlive the job */
     STRAY_SEARCH_MS = 500,
@@ -25,7 +26,7 @@ typedef struct follower {
     const spool *events;
     store *capture;
     collector *state;
-    bool warns;
+    const gate *warnings; /* NULL for none */
     map warned_lines;
     int64_t judged_additions;
     uint64_t next_analysis_ns;
@@ -41,11 +42,12 @@ static void warn_of_new_lines(follower *self)
         return;
     report result;
     problem ignored;
-    if (!analyse(self->capture, &result, &ignored))
+    if (!analyse(self->capture, &(inquest){.gate = self->warnings, .depth = DEPTH_FINDINGS},
+                 &result, &ignored))
         return;
     each (found, result.findings) {
         uint64_t line = frame_line_key(found->place);
-        if (!finding_is_error(found) || map_get(&self->warned_lines, line) != 0 ||
+        if (!found->is_error || map_get(&self->warned_lines, line) != 0 ||
             spool_job_is_over(self->events))
             continue;
         map_put(&self->warned_lines, line, true);
@@ -87,11 +89,18 @@ static void wait_for_stragglers(follower *self)
     usleep((is_settled ? STEP_MS : STEP_AT_END_MS) * 1000);
 }
 
+/* Steps are short at first, so that a short job gets its memory sampled too. */
+static long pause_ms(const follower *self)
+{
+    uint64_t age_ms = (gb_now_ns() - self->events->job->started_ns) / MILLISECOND;
+    return age_ms / STEPS_PER_AGE < STEP_MS ? 1 + (long)(age_ms / STEPS_PER_AGE) : STEP_MS;
+}
+
 /* On failure the spool keeps the events, and whoever reads the capture next meets the cause. */
-static void follow(const claim *published, bool warns)
+static void follow(const claim *published, const gate *warnings)
 {
     problem ignored;
-    follower self = {.events = &published->events, .warns = warns};
+    follower self = {.events = &published->events, .warnings = warnings};
     self.capture = store_open(published->capture, &ignored);
     self.state = self.capture != NULL ? collector_open(self.events, self.capture, &ignored) : NULL;
     progress result = self.state != NULL ? COLLECT_BEHIND : COLLECT_FAILED;
@@ -99,12 +108,12 @@ static void follow(const claim *published, bool warns)
         bool is_over = spool_job_is_over(self.events);
         if (!is_over)
             search_for_strays(&self);
-        if (!is_over && self.warns)
+        if (!is_over && self.warnings != NULL)
             warn_of_new_lines(&self);
         if (result == COLLECT_WAITING && is_over)
             wait_for_stragglers(&self);
         else if (result == COLLECT_WAITING)
-            gb_phase_await(self.events->job, GB_JOB_ENDED, STEP_MS);
+            gb_phase_await(self.events->job, GB_JOB_ENDED, pause_ms(&self));
         result = collector_step(self.state, &ignored);
     }
     collector_close(self.state);
@@ -128,13 +137,13 @@ static void detach(int lock, bool keeps_standard_error)
         silence(STDERR_FILENO);
 }
 
-pid_t start_follower(claim *published, bool warns)
+pid_t start_follower(claim *published, const gate *warnings)
 {
     fflush(stderr);
     pid_t child = fork();
     if (child == 0) {
-        detach(published->events.folder, warns);
-        follow(published, warns);
+        detach(published->events.folder, warnings != NULL);
+        follow(published, warnings);
         _exit(0);
     }
     close(published->events.folder);

@@ -5,10 +5,12 @@
 
 #include <sys/types.h>
 
+#include "report/gate/gate.h"
 #include "src/launch/claim.h"
 
-/* Forks the follower, and hands it the spool's lock. With `warns`, it reports each bloating line on
- * standard error while the job runs. Returns its id, or -1: the spool is then collected later. */
-pid_t start_follower(claim *published, bool warns);
+/* Forks the follower, and hands it the spool's lock. Unless `warnings` is NULL, it reports each
+ * line that fails that gate on standard error while the job runs. Returns its id, or -1: the spool
+ * is then collected later. */
+pid_t start_follower(claim *published, const gate *warnings);
 
 #endif

@@ -1,7 +1,7 @@
-/* The probe's lock-free table of TensorFlow's objects. */
+/* The probe's lock-free table of a runtime's objects. */
 #include <pthread.h>
 
-#include "probes/tensorflow/handles.h"
+#include "probes/recorder/handles.h"
 #include "tests/unit/unit.h"
 
 enum {
@@ -10,7 +10,7 @@ enum {
     PASSES = 20
 };
 
-static tf_handles handles;
+static gb_handles handles;
 static char objects[THREADS][OBJECTS];
 
 static void *put_and_take(void *argument)
@@ -19,10 +19,10 @@ static void *put_and_take(void *argument)
     bool ok = true;
     for (int pass = 0; pass < PASSES; pass++) {
         for (char *object = mine; object < mine + OBJECTS; object++)
-            ok &= tf_handles_put(&handles, object, object + pass);
+            ok &= gb_handles_put(&handles, object, object + pass);
         for (char *object = mine; object < mine + OBJECTS; object++)
-            ok &= tf_handles_take(&handles, object) == object + pass &&
-                  tf_handles_get(&handles, object) == NULL;
+            ok &= gb_handles_take(&handles, object) == object + pass &&
+                  gb_handles_get(&handles, object) == NULL;
     }
     return ok ? mine : NULL;
 }

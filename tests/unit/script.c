@@ -48,6 +48,7 @@ script *script_start(void)
     job->writer.process =
         store_do(job->capture, "add_process", INTEGER(2), INTEGER(1), TEXT("train"));
     job->thread = 1;
+    job->asked.depth = DEPTH_REPORT;
     ingester_init(&job->rows, job->capture, 0, "/nowhere");
     new_graph(job, MODEL_LINE);
     new_session(job, MODEL_LINE);
@@ -104,14 +105,13 @@ const report *judge(script *job, int64_t exit_status)
     problem trouble;
     store_do(job->capture, "total_signatures", INTEGER(0));
     store_do(job->capture, "total_sessions", INTEGER(0));
-    store_do(job->capture, "update_process", INTEGER(job->writer.process),
-             INTEGER(job->writer.runs), INTEGER(0));
+    ingester_save_author(&job->rows, &job->writer, 0);
     if (exit_status != UNKNOWN) {
         store_do(job->capture, "end_job", INTEGER(job->clock_ns), INTEGER(exit_status), NOTHING);
         store_do(job->capture, "set_complete", INTEGER(true));
     }
     ck_assert_msg(store_commit(job->capture, &trouble), "%s", trouble.text);
-    ck_assert_msg(analyse(job->capture, &job->result, &trouble), "%s", trouble.text);
+    ck_assert_msg(analyse(job->capture, &job->asked, &job->result, &trouble), "%s", trouble.text);
     return &job->result;
 }
 

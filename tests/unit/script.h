@@ -3,7 +3,7 @@
 #ifndef TESTS_UNIT_SCRIPT_H
 #define TESTS_UNIT_SCRIPT_H
 
-#include "report/analysis/report.h"
+#include "report/analysis/analysis.h"
 #include "src/collect/ingest.h"
 
 enum {
@@ -29,6 +29,7 @@ typedef struct script {
     map has_added;                   /* by thread: 1 for no, 2 for yes */
     node train;                      /* the op of the model that a graph starts with */
     uint64_t plan_nodes, plan_bytes; /* of the plans that are new from now on */
+    inquest asked;
     report result;
 } script;
 

@@ -1,6 +1,6 @@
 /* Numbers and hostile text on their way out. */
-#include "report/render/figures.h"
-#include "report/render/unicode.h"
+#include "report/base/figures.h"
+#include "report/base/unicode.h"
 #include "tests/unit/unit.h"
 
 #define BAD "\xef\xbf\xbd"

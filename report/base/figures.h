@@ -1,6 +1,6 @@
 /* Numbers as people read them. Each result is a value, so it can be used right in a printf. */
-#ifndef REPORT_RENDER_FIGURES_H
-#define REPORT_RENDER_FIGURES_H
+#ifndef REPORT_BASE_FIGURES_H
+#define REPORT_BASE_FIGURES_H
 
 #include <stdint.h>
 

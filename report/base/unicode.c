@@ -1,4 +1,4 @@
-#include "report/render/unicode.h"
+#include "report/base/unicode.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -44,7 +44,8 @@ char *valid_utf8(const char *text)
 static bool is_control(uint32_t code)
 {
     bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-    return (code < ' ' && code != '\t') || (code >= 0x7f && code < 0xa0) || reorders;
+    return (code < ' ' && code != '\t') || (code >= 0x7f && code < 0xa0) || reorders ||
+           code == 0xfffe || code == 0xffff;
 }
 
 void write_printable(FILE *stream, const char *text)
@@ -59,4 +60,25 @@ void write_printable(FILE *stream, const char *text)
             fprintf(stream, "\\x%02x", (unsigned char)*text++);
         }
     }
+}
+
+char *printable(const char *text)
+{
+    char *copy;
+    size_t size;
+    FILE *stream = checked(open_memstream(&copy, &size));
+    write_printable(stream, text);
+    fclose(stream);
+    return checked(copy);
+}
+
+char *shorten(char *text, size_t limit)
+{
+    if (strlen(text) <= limit)
+        return text;
+    size_t end = limit - strlen(ELLIPSIS);
+    while (end > 0 && (text[end] & 0xc0) == 0x80)
+        end--;
+    memcpy(text + end, ELLIPSIS, sizeof ELLIPSIS);
+    return text;
 }

@@ -1,4 +1,4 @@
-#include "report/render/figures.h"
+#include "report/base/figures.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,0 +1,81 @@
+#include "probes/tensorflow/loops.h"
+
+#include <string.h>
+
+#include "probes/tensorflow/graph.h"
+
+enum {
+    MOST_EXAMINED = 64
+};
+
+static bool changes_state(TF_Operation *node)
+{
+    static const char *const parts[] = {"Apply",        "Assign",       "ResourceScatter",
+                                        "QueueEnqueue", "QueueDequeue", "IteratorGetNext"};
+    const char *type = TF_REAL(TF_OperationOpType)(node);
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        if (strstr(type, parts[i]) != NULL)
+            return true;
+    return false;
+}
+
+/* A train op is a group of the updates, or of such groups. Returns NULL if none changes state. */
+static TF_Operation *stateful_within(TF_Operation *awaited)
+{
+    TF_Operation *queue[MOST_EXAMINED] = {awaited};
+    for (int next = 0, count = 1; next < count; next++) {
+        TF_Operation *node = queue[next];
+        if (changes_state(node))
+            return node;
+        if (!tf_node_is(node, "NoOp") && !tf_node_is(node, "Identity"))
+            continue;
+        tf_controls members = tf_node_controls(node);
+        for (int i = 0; i < members.count && count < MOST_EXAMINED; i++)
+            queue[count++] = members.nodes[i];
+    }
+    return NULL;
+}
+
+static bool includes(const tf_controls *controls, const TF_Operation *node)
+{
+    for (int i = 0; i < controls->count; i++)
+        if (controls->nodes[i] == node)
+            return true;
+    return false;
+}
+
+static void record_waits(tf_graph *graph, TF_Operation *node, const struct tf_loop *loop,
+                         gb_site site)
+{
+    tf_controls awaited = tf_node_controls(node);
+    for (int i = 0; i < awaited.count; i++) {
+        uint64_t position = tf_positions_find(&graph->positions, awaited.nodes[i]);
+        if (position >= loop->start || includes(&loop->ordering, awaited.nodes[i]))
+            continue;
+        TF_Operation *stateful = stateful_within(awaited.nodes[i]);
+        if (stateful != NULL)
+            gb_record_loop_wait(&graph->recorded, site, position,
+                                TF_REAL(TF_OperationOpType)(stateful));
+    }
+}
+
+void tf_loops_note(tf_graph *graph, TF_Operation *node, gb_site site)
+{
+    tf_loops *loops = &graph->loops;
+    bool was_closing = loops->is_closing;
+    loops->is_closing = tf_node_is(node, "NextIteration");
+    if (loops->is_closing) {
+        loops->depth -= !was_closing && loops->depth > 0;
+    } else if (tf_node_is(node, "While") || tf_node_is(node, "StatelessWhile")) {
+        /* Its first input is its counter, which was made under the same ordering as the loop. */
+        record_waits(graph, node,
+                     &(struct tf_loop){graph->size, tf_node_controls(tf_node_input(node, 0))},
+                     site);
+    } else if (tf_node_is(node, "Merge") && tf_node_is(tf_node_input(node, 0), "Enter")) {
+        loops->next = (struct tf_loop){graph->size, tf_node_controls(node)};
+    } else if (tf_node_is(node, "LoopCond") && loops->depth < TF_MAX_LOOP_NESTING) {
+        loops->open[loops->depth++] = loops->next;
+    } else if (loops->depth > 0) {
+        record_waits(graph, node, &loops->open[loops->depth - 1], site);
+    }
+}

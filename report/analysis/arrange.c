@@ -1,0 +1,92 @@
+/* Gives the rules' findings their ids, their order and their references to each other. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "report/analysis/rules.h"
+#include "report/base/strings.h"
+
+enum {
+    MOST_RELATED = 8
+};
+
+static int by_count(const void *left_op, const void *right_op)
+{
+    const op_count *left = left_op, *right = right_op;
+    return left->count != right->count ? ORDER(right->count, left->count)
+                                       : strcmp(left->op, right->op);
+}
+
+static int by_place(const void *left, const void *right)
+{
+    return frame_order(((const finding *)left)->place, ((const finding *)right)->place);
+}
+
+static int by_importance(const void *left_finding, const void *right_finding)
+{
+    const finding *left = left_finding, *right = right_finding;
+    int order = ORDER(right->is_error, left->is_error);
+    if (order == 0 && left->is_error)
+        order = ORDER(right->lost_ns, left->lost_ns);
+    if (order == 0)
+        order = ORDER(left->kind, right->kind);
+    return order != 0 ? order : by_place(left, right);
+}
+
+/* Identical lines of one function are told apart by their order. */
+void identify_findings(report *result)
+{
+    map seen = {0};
+    sort(result->findings, by_place);
+    each (found, result->findings) {
+        if (found->id[0] != '\0')
+            continue;
+        uint64_t identity = key_text(
+            key_text(frame_identity(found->place), finding_kind_name(found->kind)), found->runtime);
+        int64_t occurrence = map_get(&seen, identity) + 1;
+        map_put(&seen, identity, occurrence);
+        snprintf(found->id, sizeof found->id, "%08" PRIx32,
+                 (uint32_t)key_pair(identity, (uint64_t)occurrence));
+    }
+    map_free(&seen);
+}
+
+static bool is_error_in_loop(const finding *found)
+{
+    return found->is_error && found->loop != NULL && found->kind != KIND_BUDGET;
+}
+
+static void relate(finding *found, const findings *list)
+{
+    each (other, *list) {
+        if (!is_error_in_loop(found) || !other->is_error || found->related.count == MOST_RELATED)
+            return;
+        if (other != found && is_error_in_loop(other) &&
+            frame_line_key(other->loop) == frame_line_key(found->loop))
+            push(found->related, {"same-loop", other->place, UNKNOWN});
+    }
+}
+
+static const char *hint_for(const frame *place, pool *memory)
+{
+    if (place->line > 0 || place->module == NULL)
+        return NULL;
+    return pool_format(memory,
+                       "%s has no debug information: build it with -g to see the line and the loop",
+                       basename(place->module));
+}
+
+static void arrange(findings *list, pool *memory)
+{
+    sort(*list, by_importance);
+    each (found, *list) {
+        sort(found->ops, by_count);
+        relate(found, list);
+        found->hint = hint_for(found->place, memory);
+    }
+}
+
+void arrange_findings(report *result)
+{
+    arrange(&result->findings, &result->memory);
+    arrange(&result->suppressed, &result->memory);
+}

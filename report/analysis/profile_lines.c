@@ -1,0 +1,77 @@
+/* The profile's tables of lines and of op types. */
+#include <string.h>
+
+#include "report/analysis/rules.h"
+
+typedef struct tables {
+    evidence *known;
+    TABLE(line_profile) lines;
+    TABLE(op_profile) ops;
+} tables;
+
+static line_profile *line_at(tables *all, int64_t site)
+{
+    const frame *place = site_place(&all->known->sites, site);
+    return table_get(all->lines, frame_line_key(place), {.place = place});
+}
+
+static op_profile *op_named(tables *all, const char *op)
+{
+    return table_get(all->ops, key_text(0, op),
+                     {.op = pool_copy(all->known->sites.memory, op != NULL ? op : "")});
+}
+
+static void add_op_time(op_time *sum, rows *row)
+{
+    sum->calls += row_integer(row, "calls");
+    sum->time_ns += row_integer(row, "time_ns");
+}
+
+static int lines_by_weight(const void *left_line, const void *right_line)
+{
+    const line_profile *left = left_line, *right = right_line;
+    int order = ORDER(right->executed.time_ns, left->executed.time_ns);
+    if (order == 0)
+        order = ORDER(right->added + right->runs, left->added + left->runs);
+    return order != 0 ? order : frame_order(left->place, right->place);
+}
+
+static int ops_by_weight(const void *left_op, const void *right_op)
+{
+    const op_profile *left = left_op, *right = right_op;
+    int order = ORDER(right->executed.time_ns, left->executed.time_ns);
+    if (order == 0)
+        order = ORDER(right->added, left->added);
+    return order != 0 ? order : strcmp(left->op, right->op);
+}
+
+void profile_lines(evidence *known, report *result)
+{
+    profile *figures = &result->profile;
+    tables all = {.known = known};
+    each (path, known->past.trails) {
+        line_profile *line = line_at(&all, path->site);
+        line->added += path->added;
+        line->bytes += path->bytes;
+        each (op, path->ops)
+            op_named(&all, op->op)->added += op->count;
+    }
+    for (rows row = store_query(known->capture, "runs_by_site"); rows_next(&row);) {
+        line_profile *line = line_at(&all, row_integer(&row, "site"));
+        line->runs += row_integer(&row, "runs");
+        line->run_ns += row_integer(&row, "run_ns");
+    }
+    for (rows row = store_query(known->capture, "op_times"); rows_next(&row);) {
+        add_op_time(&line_at(&all, row_integer(&row, "site"))->executed, &row);
+        add_op_time(&op_named(&all, row_text(&row, "op"))->executed, &row);
+        figures->has_op_times = true;
+    }
+    each (line, all.lines)
+        push(figures->lines, *line);
+    each (op, all.ops)
+        push(figures->ops, *op);
+    sort(figures->lines, lines_by_weight);
+    sort(figures->ops, ops_by_weight);
+    table_free(all.lines);
+    table_free(all.ops);
+}

@@ -1,0 +1,51 @@
+/* Finds lines that run one small plan a great many times. Small is judged by counts, so the note
+ * comes on every machine or on none. */
+#include "report/analysis/rules.h"
+#include "report/analysis/thresholds.h"
+#include "report/base/figures.h"
+
+typedef struct line {
+    finding found;
+    int64_t run_ns;
+} line;
+
+static finding describe_line(const line *at, pool *memory)
+{
+    finding found = at->found;
+    found.message = "a small plan is run a great many times";
+    found.first_latency_ns = found.last_latency_ns = at->run_ns / found.iterations;
+    found.cause = pool_format(
+        memory,
+        "%s runs took %s each, and the program at least %s more to get from one to the "
+        "next: an in-graph loop would save those %s, and part of the %s in the runs",
+        figure_count(found.iterations).text, figure_duration(found.last_latency_ns).text,
+        figure_duration(found.lost_ns / found.iterations).text, figure_duration(found.lost_ns).text,
+        figure_duration(at->run_ns).text);
+    found.fix =
+        "do many steps in one run with an in-graph while loop, or give each run a larger batch";
+    return found;
+}
+
+void find_run_overhead(evidence *known, report *result)
+{
+    TABLE(line) lines = {0};
+    for (rows row = store_query(known->capture, "busy_signatures", INTEGER(MANY_RUNS),
+                                INTEGER(SMALL_PLAN_NODES), INTEGER(SMALL_PLAN_BYTES));
+         rows_next(&row);) {
+        const graph_history *graph = table_find(known->past.graphs, row_integer(&row, "graph"));
+        site_view site = site_look_up(&known->sites, row_integer(&row, "site"));
+        if (graph == NULL || site.place == NULL)
+            continue;
+        line *at =
+            table_get(lines, key_text(frame_line_key(site.place), graph->runtime),
+                      {finding_at(&site, KIND_RUN_OVERHEAD, graph->runtime, graph->unit), 0});
+        int64_t runs = row_integer(&row, "runs");
+        at->found.lost_ns =
+            (at->found.iterations > 0 ? at->found.lost_ns : 0) + runs * row_integer(&row, "gap_ns");
+        at->found.iterations += runs;
+        at->run_ns += row_integer(&row, "total_ns");
+    }
+    each (at, lines)
+        push(result->findings, describe_line(at, &result->memory));
+    table_free(lines);
+}

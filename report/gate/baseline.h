@@ -1,0 +1,35 @@
+/* The baseline file: the size of the largest graph of each unit, and the lines that make it up.
+ * docs/gate.md has the format. render/baseline.c writes it. */
+#ifndef REPORT_GATE_BASELINE_H
+#define REPORT_GATE_BASELINE_H
+
+#include "report/analysis/frame.h"
+#include "report/base/map.h"
+#include "report/base/problem.h"
+
+#define BASELINE_MARK "graphbloat_baseline"
+enum {
+    BASELINE_VERSION = 1
+};
+
+typedef struct baseline_unit {
+    char *unit;
+    int64_t size;
+    map lines; /* from frame_identity to a count */
+} baseline_unit;
+
+/* Zero-initialised, it has no budgets. */
+typedef ARRAY(baseline_unit) baseline;
+
+/* `budgets` is to be freed even after a failure. */
+bool baseline_read(baseline *budgets, const char *path, problem *trouble);
+
+/* Whether --update may write to `path`: it is missing, empty, or a baseline, however broken. */
+bool baseline_is_replaceable(const char *path, problem *trouble);
+
+/* Returns NULL if the baseline says nothing of the unit, which then has no budget. */
+const baseline_unit *baseline_find(const baseline *budgets, const char *unit);
+
+void baseline_free(baseline *budgets);
+
+#endif

@@ -1,0 +1,16 @@
+#include "report/gate/gate.h"
+
+const gate open_gate = {.max_nodes = UNKNOWN};
+
+int64_t gate_allowance(const gate *rules, int64_t size)
+{
+    __int128 allowance =
+        size + (__int128)size * rules->max_growth / (100 * (int64_t)GROWTH_PER_PERCENT);
+    return allowance < INT64_MAX ? (int64_t)allowance : INT64_MAX;
+}
+
+void gate_free(gate *rules)
+{
+    baseline_free(&rules->baseline);
+    ignore_free(&rules->ignored);
+}

@@ -1,0 +1,29 @@
+/* What a capture is held to, beyond the rules that always apply. */
+#ifndef REPORT_GATE_GATE_H
+#define REPORT_GATE_GATE_H
+
+#include "report/gate/baseline.h"
+#include "report/gate/ignore.h"
+
+/* Growth is kept in millionths of a percent, so that budgets are exact. */
+enum {
+    GROWTH_PER_PERCENT = 1000 * 1000
+};
+
+typedef struct gate {
+    baseline baseline;
+    int64_t max_growth;
+    int64_t max_nodes; /* UNKNOWN for no limit */
+    bool is_strict;
+    ignore_file ignored;
+} gate;
+
+/* Asks nothing more. Start any other from a copy of it. */
+extern const gate open_gate;
+
+/* The largest size that passes, for a graph that has `size` in the baseline. */
+int64_t gate_allowance(const gate *rules, int64_t size);
+
+void gate_free(gate *rules);
+
+#endif

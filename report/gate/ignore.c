@@ -1,0 +1,111 @@
+#include "report/gate/ignore.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+
+#include "report/base/strings.h"
+#include "report/base/unicode.h"
+#include "report/gate/edited_file.h"
+
+#define NO_BREAK_SPACE "\xc2\xa0" /* comes with text that is pasted from a page */
+
+static char *trim(char *text)
+{
+    while (isspace((unsigned char)*text) || starts_with(text, NO_BREAK_SPACE))
+        text += isspace((unsigned char)*text) ? 1 : 2;
+    for (size_t length; (length = strlen(text)) > 0;) {
+        size_t blank = isspace((unsigned char)text[length - 1]) ? 1
+                       : ends_with(text, NO_BREAK_SPACE)        ? 2
+                                                                : 0;
+        if (blank == 0)
+            break;
+        text[length - blank] = '\0';
+    }
+    return text;
+}
+
+/* A # starts a comment only at the start or after a blank, since a name may hold one. */
+static char *without_comment(char *line)
+{
+    for (char *mark = line; (mark = strchr(mark, '#')) != NULL; mark++)
+        if (mark == line || isspace((unsigned char)mark[-1])) {
+            *mark = '\0';
+            break;
+        }
+    return trim(line);
+}
+
+/* Returns NULL for a pattern that is well formed. */
+static const char *fault_of(const char *pattern)
+{
+    char *shown = printable(pattern);
+    bool is_text = equals(shown, pattern);
+    free(shown);
+    if (!is_text)
+        return "has a control character, or is not UTF-8";
+    if (starts_with(pattern, "<<<<<<<") || starts_with(pattern, "=======") ||
+        starts_with(pattern, ">>>>>>>"))
+        return "is a merge conflict's marker";
+    if (pattern[0] == '!')
+        return "starts with '!', but patterns cannot be negated";
+    const char *bracket = strrchr(pattern, '[');
+    return bracket != NULL && strchr(bracket, ']') == NULL ? "has a '[' that is never closed"
+                                                           : NULL;
+}
+
+bool ignore_read(ignore_file *file, const char *path, problem *trouble)
+{
+    *file = (ignore_file){.path = path, .text = read_edited_file(path, "ignore file", trouble)};
+    char *rest = file->text;
+    for (int line = 1; rest != NULL; line++) {
+        const char *pattern = without_comment(trim(strsep(&rest, "\n")));
+        const char *fault = fault_of(pattern);
+        if (fault != NULL)
+            return fail(trouble, "%s:%d: the pattern '%.200s' %s", path, line, pattern, fault);
+        if (pattern[0] != '\0')
+            push(file->patterns, {pattern, line});
+    }
+    return file->text != NULL;
+}
+
+static bool glob_matches(const char *pattern, const char *text)
+{
+    return text != NULL && (equals(pattern, text) || fnmatch(pattern, text, 0) == 0);
+}
+
+/* A pattern may name the end of a path, from any slash on, or a folder that holds the file. */
+static bool path_matches(const char *pattern, const char *path)
+{
+    pattern += starts_with(pattern, "./") ? 2 : 0;
+    for (; path != NULL; path = strchr(path, '/'), path = path != NULL ? path + 1 : NULL)
+        if (glob_matches(pattern, path) || (ends_with(pattern, "/") && starts_with(path, pattern)))
+            return true;
+    return false;
+}
+
+bool ignore_matches(const char *pattern, const finding *found)
+{
+    const frame *place = found->place;
+    const char *path = place->file != NULL ? place->file : place->module;
+    if (strcasecmp(pattern, found->id) == 0 || glob_matches(pattern, place->function) ||
+        path_matches(pattern, path))
+        return true;
+    const char *colon = strchr(pattern, ':');
+    if (colon == NULL)
+        return false;
+    pool memory = {0};
+    bool result =
+        path_matches(pool_format(&memory, "%.*s", (int)(colon - pattern), pattern), path) &&
+        (glob_matches(colon + 1, place->function) ||
+         equals(colon + 1, pool_format(&memory, "%" PRId64, place->line)));
+    pool_free(&memory);
+    return result;
+}
+
+void ignore_free(ignore_file *file)
+{
+    free(file->text);
+    free(file->patterns.items);
+    *file = (ignore_file){0};
+}

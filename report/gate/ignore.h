@@ -1,0 +1,27 @@
+/* The ignore file: one pattern per line. docs/gate.md has the syntax. */
+#ifndef REPORT_GATE_IGNORE_H
+#define REPORT_GATE_IGNORE_H
+
+#include "report/analysis/report.h"
+#include "report/base/problem.h"
+
+typedef struct ignore_pattern {
+    const char *text;
+    int line;
+} ignore_pattern;
+
+/* Zero-initialised, it ignores nothing. */
+typedef struct ignore_file {
+    const char *path;
+    char *text;
+    ARRAY(ignore_pattern) patterns;
+} ignore_file;
+
+/* `path` must outlive `file`, which is to be freed even after a failure. */
+bool ignore_read(ignore_file *file, const char *path, problem *trouble);
+
+bool ignore_matches(const char *pattern, const finding *found);
+
+void ignore_free(ignore_file *file);
+
+#endif

@@ -1,0 +1,213 @@
+/* The charts, as inline SVG. The outer element has the axes, placed in percent, so that their text
+ * keeps its size in a narrow window. The inner one has the data, and is stretched to fit. */
+#include <math.h>
+
+#include "report/base/figures.h"
+#include "report/render/html/parts.h"
+
+enum {
+    HEIGHT = 1000,
+    TIME_TICKS = 4,
+    MOST_TICKS = 4
+}; /* the data's own coordinates */
+
+typedef struct axis {
+    double low, high, step; /* exponents of ten, if `is_logarithmic` */
+    bool is_logarithmic;
+    figure (*label)(int64_t value);
+} axis;
+
+static figure bytes_label(int64_t bytes)
+{
+    return figure_bytes((double)bytes);
+}
+
+/* From zero, in steps of 1, 2 or 5 times a power of ten. */
+static axis linear_axis(double highest, figure (*label)(int64_t))
+{
+    double step = 1;
+    for (int i = 0; step * MOST_TICKS < highest; i++)
+        step *= i % 3 == 1 ? 2.5 : 2;
+    return (axis){0, step * fmax(1, ceil(highest / step)), step, false, label};
+}
+
+static void find_range(const series_list *list, double *lowest, double *highest)
+{
+    *lowest = INFINITY;
+    *highest = 0;
+    each (line, *list)
+        for (int i = 0; i < TIMELINE_POINTS; i++)
+            if (line->values[i] > 0) {
+                *lowest = fmin(*lowest, (double)line->values[i]);
+                *highest = fmax(*highest, (double)line->values[i]);
+            }
+}
+
+static axis duration_axis(double lowest, double highest)
+{
+    double low = floor(log10(lowest)), decades = fmax(1, ceil(log10(highest)) - low),
+           step = ceil(decades / MOST_TICKS);
+    return (axis){low, low + step * ceil(decades / step), step, true, figure_duration};
+}
+
+static int y_of(const axis *scale, double value)
+{
+    double share = ((scale->is_logarithmic ? log10(fmax(value, 1)) : value) - scale->low) /
+                   (scale->high - scale->low);
+    return (int)lround(HEIGHT * (1 - fmin(fmax(share, 0), 1)));
+}
+
+static void begin_chart(const html_page *to, const char *id, const char *title, const axis *scale,
+                        int width)
+{
+    fprintf(to->out,
+            "<figure id=\"%s\">\n<figcaption>%s</figcaption>\n<svg class=\"chart\" role=\"img\" "
+            "aria-label=\"%s\">\n",
+            id, title, title);
+    for (int i = 0, ticks = (int)lround((scale->high - scale->low) / scale->step); i <= ticks;
+         i++) {
+        double tick = scale->low + i * scale->step, y = 100 - 100.0 * i / ticks;
+        fprintf(to->out,
+                "<line class=\"grid\" x1=\"0\" x2=\"100%%\" y1=\"%.1f%%\" y2=\"%.1f%%\"/><text "
+                "class=\"y\" x=\"-6\" y=\"%.1f%%\">%s</text>\n",
+                y, y, y, scale->label(llround(scale->is_logarithmic ? pow(10, tick) : tick)).text);
+    }
+    fprintf(to->out, "<svg viewBox=\"0 0 %d %d\" preserveAspectRatio=\"none\">\n", width, HEIGHT);
+}
+
+static void write_x_label(const html_page *to, double share, const char *text)
+{
+    fprintf(to->out, "<text class=\"x\" x=\"%.1f%%\" y=\"100%%\" dy=\"16\">%s</text>\n",
+            100 * share, text);
+}
+
+static void end_time_chart(html_page *to, const series_list *list, bool is_stacked)
+{
+    const timeline *span = &to->words.result->profile.over_time;
+    double length = (double)span->end_ns - (double)span->begin_ns;
+    fputs("</svg>\n", to->out);
+    for (int i = 0; i <= TIME_TICKS; i++)
+        write_x_label(to, (double)i / TIME_TICKS,
+                      i > 0 ? figure_duration((int64_t)(length * i / TIME_TICKS)).text : "0");
+    if (span->first_run_ns != UNKNOWN) {
+        double x =
+            100 * fmin(1, fmax(0, ((double)span->first_run_ns - (double)span->begin_ns) / length));
+        fprintf(to->out,
+                "<line class=\"first-run\" x1=\"%.1f%%\" x2=\"%.1f%%\" y1=\"0\" y2=\"100%%\"/>\n",
+                x, x);
+        if (is_stacked)
+            fprintf(to->out, "<text class=\"x\" x=\"%.1f%%\" y=\"-6\">first run</text>\n", x);
+    }
+    fputs("</svg>\n<ul class=\"legend\">", to->out);
+    each (line, *list) {
+        if (is_stacked && line == list->items && list->count > 1 &&
+            line->values[TIMELINE_POINTS / 2] == 0 && line->values[TIMELINE_POINTS - 1] == 0)
+            continue;
+        fprintf(to->out, "<li class=\"s%td\"><svg class=\"key\" aria-hidden=\"true\">%s</svg>",
+                line - list->items + !is_stacked,
+                is_stacked ? "<rect class=\"area\" width=\"100%\" height=\"100%\"/>"
+                           : "<path class=\"curve\" d=\"M0 6H26\"/>");
+        write_between(to, "<span>", line->label, NAME_LIMIT,
+                      line->label != NULL && line->place != NULL ? " at " : "");
+        write_between(to, "", line->place != NULL ? phrase_location(&to->words, line->place) : "",
+                      NAME_LIMIT, "</span></li>");
+    }
+    fputs("</ul>\n</figure>\n", to->out);
+}
+
+/* The growing lines come first in the list, and go on top, where their slope shows best. */
+static void write_live_units(html_page *to, const series_list *layers)
+{
+    double tops[TIMELINE_POINTS] = {0}, highest = 0;
+    each (layer, *layers)
+        for (int i = 0; i < TIMELINE_POINTS; i++)
+            highest = fmax(highest, tops[i] += (double)layer->values[i]);
+    axis scale = linear_axis(highest, figure_count);
+    begin_chart(to, "live", "Live units, by the line that created them", &scale,
+                TIMELINE_POINTS - 1);
+    for (size_t drawn = 1; drawn <= layers->count; drawn++) {
+        size_t layer = drawn % layers->count;
+        fprintf(to->out, "<polygon class=\"area s%zu\" points=\"0,%d", layer, HEIGHT);
+        for (int i = 0; i < TIMELINE_POINTS; i++) {
+            fprintf(to->out, " %d,%d", i, y_of(&scale, tops[i]));
+            tops[i] -= (double)layers->items[layer].values[i];
+        }
+        fprintf(to->out, " %d,%d\"/>\n", TIMELINE_POINTS - 1, HEIGHT);
+    }
+    end_time_chart(to, layers, true);
+}
+
+static void write_curve(const html_page *to, const series *line, ptrdiff_t style, const axis *scale)
+{
+    fprintf(to->out, "<polyline class=\"curve s%td\" points=\"", style);
+    for (int i = 0; i < TIMELINE_POINTS; i++)
+        if (line->values[i] != UNKNOWN)
+            fprintf(to->out, "%d,%d ", i, y_of(scale, (double)line->values[i]));
+    /* A line of no length with round caps is a dot, however the chart is stretched. */
+    fprintf(to->out, "\"/>\n<path class=\"dots s%td\" d=\"", style);
+    for (int i = 0; scale->is_logarithmic && i < TIMELINE_POINTS; i++)
+        if (line->values[i] != UNKNOWN && (i == 0 || line->values[i - 1] == UNKNOWN))
+            fprintf(to->out, "M%d %dh0", i, y_of(scale, (double)line->values[i]));
+    fputs("\"/>\n", to->out);
+}
+
+static void write_curves(html_page *to, const char *id, const char *title, const series_list *list,
+                         bool are_durations)
+{
+    double lowest, highest;
+    find_range(list, &lowest, &highest);
+    if (highest == 0) {
+        fprintf(to->out, "<p class=\"empty\">%s: nothing was recorded.</p>\n", title);
+        return;
+    }
+    axis scale = are_durations ? duration_axis(lowest, highest) : linear_axis(highest, bytes_label);
+    begin_chart(to, id, title, &scale, TIMELINE_POINTS - 1);
+    each (line, *list)
+        write_curve(to, line, line - list->items + 1, &scale);
+    end_time_chart(to, list, false);
+}
+
+void write_timeline(html_page *to)
+{
+    const timeline *span = &to->words.result->profile.over_time;
+    fprintf(to->out,
+            "<p class=\"aside\">Time runs from the first graph to the last event, in %d slices. "
+            "Each shows its highest value.</p>\n",
+            TIMELINE_POINTS);
+    if (span->live.count > 0)
+        write_live_units(to, &span->live);
+    write_curves(to, "prepare", "Preparation of a run, by signature", &span->prepare, true);
+    write_curves(to, "execute", "Execution of a run, by signature", &span->execute, true);
+    write_curves(to, "memory", "Resident memory", &span->memory, false);
+}
+
+void write_histogram(html_page *to)
+{
+    const int64_t *bins = to->words.result->profile.histogram;
+    int first = HISTOGRAM_BINS, last = -1;
+    double highest = 0;
+    for (int bin = 0; bin < HISTOGRAM_BINS; bin++)
+        if (bins[bin] > 0) {
+            first = bin < first ? bin : first;
+            last = bin;
+            highest = fmax(highest, (double)bins[bin]);
+        }
+    if (last < first)
+        return;
+    int count = last - first + 1;
+    axis scale = linear_axis(highest, figure_count);
+    begin_chart(to, "histogram", "Runs by latency", &scale, count);
+    for (int bin = first; bin <= last; bin++) {
+        int height =
+            bins[bin] > 0 ? (int)fmax(HEIGHT - y_of(&scale, (double)bins[bin]), HEIGHT / 100.0) : 0;
+        fprintf(to->out,
+                "<rect class=\"bar\" x=\"%d.06\" width=\".88\" y=\"%d\" height=\"%d\"><title>%s "
+                "from %s to %s</title></rect>\n",
+                bin - first, HEIGHT - height, height, figure_amount((double)bins[bin], "runs").text,
+                figure_duration(INT64_C(1) << bin).text, figure_duration(INT64_C(2) << bin).text);
+    }
+    fputs("</svg>\n", to->out);
+    for (int edge = 0; edge <= count; edge += (count + TIME_TICKS - 1) / TIME_TICKS)
+        write_x_label(to, (double)edge / count, figure_duration(INT64_C(1) << (first + edge)).text);
+    fputs("</svg>\n</figure>\n", to->out);
+}

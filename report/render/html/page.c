@@ -1,0 +1,82 @@
+/* The HTML report: one file that loads nothing, and needs its script only to sort tables. */
+#include "report/base/embed.h"
+#include "report/base/figures.h"
+#include "report/render/html/parts.h"
+#include "report/render/render.h"
+#include "report/version.h"
+
+EMBED(head_html, "report/render/html/head.html");
+EMBED(style_css, "report/render/html/style.css");
+EMBED(sort_js, "report/render/html/sort.js");
+
+enum {
+    NOTICES_SHOWN = 20
+};
+
+static void write_tile(const html_page *to, const char *name, figure value)
+{
+    fprintf(to->out, "<div><dt>%s</dt><dd>%s</dd></div>\n", name, value.text);
+}
+
+static const char *headline_of(const report *result)
+{
+    if (result->verdict == VERDICT_BLOAT)
+        return "This job bloats its graph";
+    return result->verdict == VERDICT_CLEAN ? "No graph of this job grows"
+                                            : "This job could not be judged";
+}
+
+static void write_header(html_page *to)
+{
+    const report *result = to->words.result;
+    const char *name = verdict_name(result->verdict);
+    fprintf(to->out, "<header class=\"%s\">\n<h1><span class=\"badge\">%s</span> %s</h1>\n",
+            name, name, headline_of(result));
+    write_between(to, "<p><code>", phrase_command(&to->words), SENTENCE_LIMIT,
+                  "</code></p>\n<ul class=\"notices\">");
+    for (size_t i = 0; i < result->reasons.count && i < NOTICES_SHOWN; i++)
+        write_between(to, "<li>", result->reasons.items[i].message, SENTENCE_LIMIT, "</li>");
+    for (size_t i = 0; i < result->warnings.count && i < NOTICES_SHOWN; i++)
+        write_between(to, "<li>", result->warnings.items[i], SENTENCE_LIMIT, "</li>");
+    fputs("</ul>\n<dl class=\"tiles\">\n", to->out);
+    int64_t errors = (int64_t)count_errors(&result->findings);
+    write_tile(to, "Errors", figure_count(errors));
+    write_tile(to, "Notes", figure_count((int64_t)result->findings.count - errors));
+    write_tile(to, "Nodes", figure_count(result->totals.nodes));
+    write_tile(to, "Runs", figure_count(result->totals.runs));
+    write_tile(to, "Time in runs", figure_duration(result->totals.run_ns));
+    if (result->job.duration_ns != UNKNOWN)
+        write_tile(to, "Whole job", figure_duration(result->job.duration_ns));
+    if (result->job.exit_status != UNKNOWN)
+        write_tile(to, "Exit status", figure_count(result->job.exit_status));
+    fputs("</dl>\n</header>\n", to->out);
+}
+
+void render_html(const report *result, const render_target *target)
+{
+    html_page to = {target->stream, {.result = result}};
+    fprintf(to.out, "%s<title>graphbloat: %s</title>\n<style>\n%s</style>\n</head>\n<body>\n",
+            head_html, verdict_name(result->verdict), style_css);
+    write_header(&to);
+    fputs("<main>\n", to.out);
+    if (result->findings.count > 0) {
+        fputs("<h2>Findings</h2>\n", to.out);
+        write_findings(&to, &result->findings);
+    }
+    if (result->suppressed.count > 0) {
+        fputs("<h2>Suppressed</h2>\n", to.out);
+        write_findings(&to, &result->suppressed);
+    }
+    if (result->profile.processes.count > 0) {
+        fputs("<h2>Over time</h2>\n", to.out);
+        write_timeline(&to);
+        fputs("<h2>Profile</h2>\n", to.out);
+        write_histogram(&to);
+        write_tables(&to);
+    }
+    fprintf(to.out,
+            "</main>\n<footer>graphbloat " GRAPHBLOAT_VERSION
+            "</footer>\n<script>\n%s</script>\n</body>\n</html>\n",
+            sort_js);
+    pool_free(&to.words.memory);
+}

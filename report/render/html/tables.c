@@ -1,0 +1,159 @@
+/* The profile's tables. They come sorted, and sort.js can sort them again by a cell's data-value.
+ */
+#include <inttypes.h>
+#include <string.h>
+
+#include "report/base/figures.h"
+#include "report/render/html/parts.h"
+
+enum {
+    MOST_ROWS = 100
+};
+
+/* `headings` ends in NULL, and the first `text_columns` are not numbers. Returns the rows to write.
+ */
+static size_t begin_table(const html_page *to, const char *id, const char *title, size_t rows,
+                          int text_columns, const char *const *headings)
+{
+    fprintf(to->out, "<h3>%s", title);
+    if (rows > MOST_ROWS)
+        fprintf(to->out, " <small>the first %d of %s</small>", MOST_ROWS,
+                figure_count((int64_t)rows).text);
+    fprintf(to->out,
+            "</h3>\n<div class=\"scroll\" tabindex=\"0\" role=\"region\" aria-label=\"%s\"><table "
+            "id=\"%s\">\n<thead><tr>",
+            title, id);
+    for (int i = 0; headings[i] != NULL; i++)
+        fprintf(to->out, "<th scope=\"col\"%s>%s</th>", i < text_columns ? "" : " class=\"number\"",
+                headings[i]);
+    fputs("</tr></thead>\n<tbody>\n", to->out);
+    return rows < MOST_ROWS ? rows : MOST_ROWS;
+}
+
+static void end_table(const html_page *to)
+{
+    fputs("</tbody></table></div>\n", to->out);
+}
+
+static void write_name(const html_page *to, const char *text)
+{
+    write_between(to, "<td>", text, NAME_LIMIT, "</td>");
+}
+
+static void write_number(const html_page *to, int64_t value, figure shown)
+{
+    fprintf(to->out, "<td class=\"number\" data-value=\"%" PRId64 "\">%s</td>", value,
+            value > 0    ? shown.text
+            : value == 0 ? "&ndash;"
+                         : "?");
+}
+
+static void write_count(const html_page *to, int64_t count)
+{
+    write_number(to, count, figure_count(count));
+}
+
+static void write_duration(const html_page *to, int64_t nanoseconds)
+{
+    write_number(to, nanoseconds, figure_duration(nanoseconds));
+}
+
+static void write_bytes(const html_page *to, int64_t bytes)
+{
+    write_number(to, bytes, figure_bytes((double)bytes));
+}
+
+static void end_row(const html_page *to, const op_time *executed)
+{
+    if (executed != NULL && to->words.result->profile.has_op_times) {
+        write_count(to, executed->calls);
+        write_duration(to, executed->time_ns);
+    }
+    fputs("</tr>\n", to->out);
+}
+
+static void write_lines(html_page *to, const profile *figures)
+{
+    size_t rows =
+        begin_table(to, "lines", "Lines", figures->lines.count, 2,
+                    (const char *[]){"Line", "Source", "Units", "Data", "Runs", "Time in runs",
+                                     figures->has_op_times ? "Op calls" : NULL, "Op time", NULL});
+    for (size_t i = 0; i < rows; i++) {
+        const line_profile *line = &figures->lines.items[i];
+        const char *source = line->place->source != NULL ? line->place->source : "";
+        write_between(to, "<tr><td>", phrase_frame(&to->words, line->place), NAME_LIMIT, "</td>");
+        write_between(to, "<td><code>", source + strspn(source, " \t"), NAME_LIMIT, "</code></td>");
+        write_count(to, line->added);
+        write_bytes(to, line->bytes);
+        write_count(to, line->runs);
+        write_duration(to, line->run_ns);
+        end_row(to, &line->executed);
+    }
+    end_table(to);
+}
+
+static void write_ops(html_page *to, const profile *figures)
+{
+    size_t rows = begin_table(
+        to, "ops", "Op types", figures->ops.count, 1,
+        (const char *[]){"Op type", "Units", figures->has_op_times ? "Calls" : NULL, "Time", NULL});
+    for (size_t i = 0; i < rows; i++) {
+        fputs("<tr>", to->out);
+        write_name(to, figures->ops.items[i].op);
+        write_count(to, figures->ops.items[i].added);
+        end_row(to, &figures->ops.items[i].executed);
+    }
+    end_table(to);
+}
+
+static void write_signatures(html_page *to, const profile *figures)
+{
+    size_t rows = begin_table(to, "signatures", "Run signatures", figures->signatures.count, 2,
+                              (const char *[]){"Fetches", "First run at", "Runs", "Total",
+                                               "Preparation", "Median", "p99", NULL});
+    for (size_t i = 0; i < rows; i++) {
+        const signature_profile *signature = &figures->signatures.items[i];
+        fputs("<tr>", to->out);
+        write_name(to, signature->label);
+        write_name(to, phrase_location(&to->words, signature->place));
+        write_count(to, signature->runs);
+        write_duration(to, signature->total_ns);
+        write_duration(to, signature->prepare_ns);
+        write_duration(to, signature->median_ns);
+        write_duration(to, signature->p99_ns);
+        end_row(to, NULL);
+    }
+    end_table(to);
+}
+
+static void write_processes(html_page *to, const profile *figures)
+{
+    size_t rows =
+        begin_table(to, "processes", "Processes", figures->processes.count, 2,
+                    (const char *[]){"Process", "Command", "Units", "Runs", "Time in runs",
+                                     "Peak memory", "Dropped events", NULL});
+    for (size_t i = 0; i < rows; i++) {
+        const process_profile *process = &figures->processes.items[i];
+        fprintf(to->out, "<tr><td>%" PRId64 "</td>", process->pid);
+        write_name(to, process->command);
+        write_count(to, process->added);
+        write_count(to, process->runs);
+        write_duration(to, process->run_ns);
+        write_bytes(to, process->peak_resident_bytes);
+        write_count(to, process->dropped_events);
+        end_row(to, NULL);
+    }
+    end_table(to);
+}
+
+void write_tables(html_page *to)
+{
+    const profile *figures = &to->words.result->profile;
+    if (figures->signatures.count > 0)
+        write_signatures(to, figures);
+    if (figures->ops.count > 0) {
+        write_lines(to, figures);
+        write_ops(to, figures);
+    }
+    write_processes(to, figures);
+}

@@ -1,0 +1,66 @@
+#include "report/render/json_tree.h"
+
+#include "report/analysis/frame.h"
+#include "report/base/unicode.h"
+
+static cJSON *add(cJSON *parent, const char *name, cJSON *item)
+{
+    char *valid = name != NULL ? valid_utf8(name) : NULL;
+    bool ok = valid != NULL ? cJSON_AddItemToObject(parent, valid, item)
+                            : cJSON_AddItemToArray(parent, item);
+    free(valid);
+    return checked(ok ? item : NULL);
+}
+
+cJSON *add_object(cJSON *parent, const char *name)
+{
+    return add(parent, name, cJSON_CreateObject());
+}
+
+cJSON *add_array(cJSON *parent, const char *name)
+{
+    return add(parent, name, cJSON_CreateArray());
+}
+
+cJSON *add_text(cJSON *parent, const char *name, const char *text)
+{
+    char *valid = text != NULL ? valid_utf8(text) : NULL;
+    cJSON *item = add(parent, name, valid != NULL ? cJSON_CreateString(valid) : cJSON_CreateNull());
+    free(valid);
+    return item;
+}
+
+cJSON *add_real(cJSON *parent, const char *name, double number)
+{
+    return add(parent, name, cJSON_CreateNumber(number));
+}
+
+cJSON *add_number(cJSON *parent, const char *name, int64_t number)
+{
+    return number != UNKNOWN ? add_real(parent, name, (double)number)
+                             : add_text(parent, name, NULL);
+}
+
+cJSON *add_seconds(cJSON *parent, const char *name, int64_t nanoseconds)
+{
+    return nanoseconds != UNKNOWN ? add_real(parent, name, (double)nanoseconds / 1e9)
+                                  : add_text(parent, name, NULL);
+}
+
+cJSON *add_boolean(cJSON *parent, const char *name, bool truth)
+{
+    return add(parent, name, cJSON_CreateBool(truth));
+}
+
+cJSON *json_new(void)
+{
+    return checked(cJSON_CreateObject());
+}
+
+void json_write(cJSON *root, bool is_indented, FILE *stream)
+{
+    char *text = checked(is_indented ? cJSON_Print(root) : cJSON_PrintUnformatted(root));
+    fprintf(stream, is_indented ? "%s\n" : "%s", text);
+    cJSON_free(text);
+    cJSON_Delete(root);
+}

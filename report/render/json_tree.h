@@ -1,0 +1,25 @@
+/* Builds JSON from the report's values: UNKNOWN and NULL become null, and text is made valid. */
+#ifndef REPORT_RENDER_JSON_TREE_H
+#define REPORT_RENDER_JSON_TREE_H
+
+#include <cjson/cJSON.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* Each adds to an object under `name`, or to an array if `name` is NULL, and returns what it added.
+ */
+cJSON *add_object(cJSON *parent, const char *name);
+cJSON *add_array(cJSON *parent, const char *name);
+cJSON *add_text(cJSON *parent, const char *name, const char *text);
+cJSON *add_number(cJSON *parent, const char *name, int64_t number);
+cJSON *add_real(cJSON *parent, const char *name, double number);
+cJSON *add_seconds(cJSON *parent, const char *name, int64_t nanoseconds);
+cJSON *add_boolean(cJSON *parent, const char *name, bool truth);
+
+cJSON *json_new(void);
+
+/* Writes the tree, indented and with a newline or else on part of one line, and frees it. */
+void json_write(cJSON *root, bool is_indented, FILE *stream);
+
+#endif

@@ -1,0 +1,200 @@
+#include "report/render/phrases.h"
+
+#include <inttypes.h>
+
+#include "report/base/figures.h"
+#include "report/base/strings.h"
+#include "report/base/unicode.h"
+
+enum {
+    OPS_SHOWN = 4,
+    LINES_SHOWN = 10,
+    NOTEWORTHY_BYTES = 1000
+};
+
+#define SAY(...) pool_format(&book->memory, __VA_ARGS__)
+
+const char *phrase_severity(const finding *found)
+{
+    return found->is_error ? "error" : "note";
+}
+
+const char *phrase_location(phrasebook *book, const frame *place)
+{
+    const char *path = place->file != NULL ? place->file : frame_path(place);
+    const char *directory = book->result->job.directory;
+    size_t length = directory != NULL ? strlen(directory) : 0;
+    if (length > 1 && starts_with(path, directory) && path[length] == '/')
+        path += length + 1;
+    return place->line > 0 ? SAY("%s:%" PRId64, path, place->line) : path;
+}
+
+const char *phrase_frame(phrasebook *book, const frame *place)
+{
+    const char *text = phrase_location(book, place);
+    if (place->function != NULL)
+        text = SAY("%s in %s", text, place->function);
+    return place->offset != UNKNOWN ? SAY("%s+0x%" PRIx64, text, place->offset) : text;
+}
+
+const frame *shown_loop(const finding *found)
+{
+    return found->iterations > 1 ? found->loop : NULL;
+}
+
+const char *phrase_title(phrasebook *book, const finding *found)
+{
+    if (shown_loop(found) == NULL)
+        return found->message;
+    return SAY("%s%s in the loop at %s", found->message, found->kind == KIND_GROWTH ? "" : ",",
+               phrase_location(book, found->loop));
+}
+
+static const char *phrase_ops(phrasebook *book, const op_counts *ops)
+{
+    const char *list = "";
+    for (size_t i = 0; i < ops->count && i < OPS_SHOWN; i++)
+        list = SAY("%s%s%s", list, i > 0 ? ", " : "", ops->items[i].op);
+    if (ops->count > OPS_SHOWN)
+        list = SAY("%s and %zu more", list, ops->count - OPS_SHOWN);
+    return ops->count > 0 ? SAY(" (%s)", list) : "";
+}
+
+static const char *phrase_counts(phrasebook *book, const finding *found)
+{
+    const char *ops = phrase_ops(book, &found->ops);
+    figure times = figure_count(found->iterations);
+    if (found->kind == KIND_LATE)
+        return SAY("+%s%s%s", figure_amount((double)found->added, found->unit).text, ops,
+                   found->iterations > 1 ? SAY(", in %s steps", times.text) : "");
+    const char *rate = SAY("+%s per iteration%s, %s times",
+                           figure_amount(found->per_iteration, found->unit).text, ops, times.text);
+    if (found->kind != KIND_GROWTH)
+        return rate;
+    return SAY("%s: %s -> %s", rate, figure_count(found->size_before).text,
+               figure_amount((double)found->size_after, found->unit).text);
+}
+
+static const char *phrase_cost(phrasebook *book, const finding *found)
+{
+    const char *latency = "";
+    if (found->last_latency_ns > found->first_latency_ns)
+        latency =
+            SAY("these runs went from %s to %s; ", figure_duration(found->first_latency_ns).text,
+                figure_duration(found->last_latency_ns).text);
+    else if (found->last_latency_ns != UNKNOWN)
+        latency = SAY("these runs take %s each; ", figure_duration(found->last_latency_ns).text);
+    return SAY("%s%s of the job's %s in runs went to %s", latency,
+               figure_duration(found->lost_ns).text,
+               figure_duration(book->result->totals.run_ns).text,
+               found->kind == KIND_GROWTH ? "the growth" : "preparing for them");
+}
+
+static void remark_on_lines(phrasebook *book, const finding *found, remarks *list)
+{
+    size_t shown = 0;
+    each (other, found->related) {
+        const char *where = phrase_frame(book, other->place);
+        if (equals(other->role, "waits"))
+            push(*list, {NULL, SAY("the loop waits for it at %s", where)});
+        else if (other->added != UNKNOWN && shown++ < LINES_SHOWN)
+            push(*list,
+                 {NULL, SAY("%s %s %s", where, equals(other->role, "grew") ? "grew by" : "has",
+                            figure_amount((double)other->added, found->unit).text)});
+    }
+    if (shown > LINES_SHOWN)
+        push(*list, {NULL, SAY("and %s",
+                               figure_amount((double)(shown - LINES_SHOWN), "more lines").text)});
+}
+
+remarks phrase_remarks(phrasebook *book, const finding *found)
+{
+    remarks list = {0};
+    if (found->added > 0 && found->kind != KIND_BUDGET)
+        push(list, {NULL, phrase_counts(book, found)});
+    if (found->bytes >= NOTEWORTHY_BYTES)
+        push(list, {NULL, SAY("%s of data is embedded in the graph",
+                              figure_bytes((double)found->bytes).text)});
+    if (found->iterations_to_limit != UNKNOWN)
+        push(
+            list,
+            {NULL, SAY("the graph reaches the 2 GB limit in about %s",
+                       figure_amount((double)found->iterations_to_limit, "more iterations").text)});
+    if (found->added > 0 && found->lost_ns > 0 && found->iterations > 1)
+        push(list, {NULL, phrase_cost(book, found)});
+    if (found->cause != NULL)
+        push(list, {NULL, found->cause});
+    remark_on_lines(book, found, &list);
+    if (found->is_error || found->kind != KIND_LATE || found->iterations > 1)
+        push(list, {"fix", found->fix});
+    if (found->hint != NULL)
+        push(list, {"hint", found->hint});
+    pool_adopt(&book->memory, list.items);
+    return list;
+}
+
+const char *phrase_finding(phrasebook *book, const finding *found)
+{
+    const char *text = pool_adopt(&book->memory, printable(phrase_title(book, found)));
+    remarks list = phrase_remarks(book, found);
+    each (one, list)
+        text = SAY("%s\n%s%s", text, one->label != NULL ? SAY("%s: ", one->label) : "",
+                   (const char *)pool_adopt(&book->memory, printable(one->text)));
+    return text;
+}
+
+const char *phrase_summary(phrasebook *book)
+{
+    const report *result = book->result;
+    size_t errors = count_errors(&result->findings);
+    return SAY("%s, %s%s; %s, %s", figure_amount((double)errors, "errors").text,
+               figure_amount((double)(result->findings.count - errors), "notes").text,
+               result->suppressed.count > 0 ? SAY(", %zu suppressed", result->suppressed.count)
+                                            : "",
+               figure_amount((double)result->totals.nodes, "nodes").text,
+               figure_amount((double)result->totals.runs, "runs").text);
+}
+
+const char *phrase_command(phrasebook *book)
+{
+    enum {
+        WORDS_SHOWN = 64
+    };
+    const job_summary *job = &book->result->job;
+    const char *text = "";
+    for (size_t i = 0; i < job->command.count && i < WORDS_SHOWN; i++)
+        text = SAY("%s%s%s", text, i > 0 ? " " : "",
+                   job->command.items[i] != NULL ? job->command.items[i] : "");
+    return job->command.count > WORDS_SHOWN ? SAY("%s ...", text) : text;
+}
+
+const char *phrase_count_change(phrasebook *book, int64_t before, int64_t after)
+{
+    if (before == after)
+        return after != 0 ? SAY("%s", figure_count(after).text) : "";
+    return SAY("%s -> %s (%s%s)", figure_count(before).text, figure_count(after).text,
+               after > before ? "+" : "", figure_count(after - before).text);
+}
+
+static figure mean_latency(const line_profile *line)
+{
+    return line->runs > 0 ? figure_duration(line->run_ns / line->runs) : (figure){"none"};
+}
+
+const char *phrase_latency_change(phrasebook *book, const line_change *change)
+{
+    if (change->before.runs + change->after.runs == 0)
+        return "";
+    return SAY("%s -> %s", mean_latency(&change->before).text, mean_latency(&change->after).text);
+}
+
+const char *phrase_caveat(const comparison *changes)
+{
+    if (changes->after->reasons.count > 0)
+        return "the new capture is not the whole of a job that ended well, so what seems fixed may "
+               "only be unseen";
+    if (changes->before->reasons.count > 0)
+        return "the old capture is not the whole of a job that ended well, so what seems new may "
+               "have been there";
+    return NULL;
+}

@@ -1,0 +1,52 @@
+/* The words that all formats share. They hold the user's text as it is: each format escapes them.
+ */
+#ifndef REPORT_RENDER_PHRASES_H
+#define REPORT_RENDER_PHRASES_H
+
+#include "report/analysis/comparison.h"
+
+/* Owns the phrases made with it. Free its `memory`. */
+typedef struct phrasebook {
+    const report *result;
+    pool memory;
+} phrasebook;
+
+typedef struct remark {
+    const char *label; /* as in "fix"; NULL for a plain fact */
+    const char *text;
+} remark;
+
+typedef ARRAY(remark) remarks;
+
+const char *phrase_severity(const finding *found);
+
+/* "train.py:22", and "train.py:22 in main". Paths are given from the job's directory. */
+const char *phrase_location(phrasebook *book, const frame *place);
+const char *phrase_frame(phrasebook *book, const frame *place);
+
+/* "graph grows in the loop at train.py:21" */
+const char *phrase_title(phrasebook *book, const finding *found);
+
+/* The loop to show with the finding, or NULL. */
+const frame *shown_loop(const finding *found);
+
+/* All else that there is to say of a finding: counts, costs, cause, other lines, fix and hint. */
+remarks phrase_remarks(phrasebook *book, const finding *found);
+
+/* The title and the remarks, a line each. */
+const char *phrase_finding(phrasebook *book, const finding *found);
+
+/* "1 error, 0 notes; 304 nodes, 162 runs" */
+const char *phrase_summary(phrasebook *book);
+
+const char *phrase_command(phrasebook *book);
+
+/* "64 -> 304 (+240)", and the mean latency as "4.1 ms -> 9.8 ms". Empty where both sides lack it.
+ */
+const char *phrase_count_change(phrasebook *book, int64_t before, int64_t after);
+const char *phrase_latency_change(phrasebook *book, const line_change *change);
+
+/* What to bear in mind when reading a comparison, or NULL. */
+const char *phrase_caveat(const comparison *changes);
+
+#endif

@@ -1,0 +1,94 @@
+/* The Trace Event format, which Perfetto opens: a slice for each run, with its preparation inside
+ * it, and counters for graph size and memory. Written an event at a time, since there are many. */
+#include "report/render/json_tree.h"
+#include "report/render/phrases.h"
+#include "report/render/render.h"
+
+enum {
+    JOB_TRACK = 1,
+    FIRST_PROCESS_TRACK = 2
+}; /* not process ids, which an exec would share */
+
+static cJSON *event(const char *phase, const char *name, int64_t track, int64_t thread,
+                    int64_t time_ns)
+{
+    cJSON *object = json_new();
+    add_text(object, "ph", phase);
+    add_text(object, "name", name);
+    add_number(object, "pid", track);
+    add_number(object, "tid", track * 1000000 + thread); /* unique across processes */
+    add_real(object, "ts", (double)time_ns / 1e3);
+    return object;
+}
+
+static void write_event(FILE *out, cJSON *object)
+{
+    fputs(",\n", out);
+    json_write(object, false, out);
+}
+
+static cJSON *track_name(int64_t track, const char *name)
+{
+    cJSON *object = event("M", "process_name", track, 0, 0);
+    add_text(add_object(object, "args"), "name", name);
+    return object;
+}
+
+static cJSON *slice(const run_sample *run, const char *name, int64_t duration_ns)
+{
+    cJSON *object =
+        event("X", name, FIRST_PROCESS_TRACK + run->process, run->thread, run->begin_ns);
+    add_real(object, "dur", (double)duration_ns / 1e3);
+    return object;
+}
+
+static void write_run(FILE *out, const run_sample *run)
+{
+    cJSON *whole = slice(run, run->label, run->prepare_ns + run->execute_ns);
+    add_text(whole, "cat", "run");
+    add_number(add_object(whole, "args"), "graph_size", run->graph_size);
+    write_event(out, whole);
+    if (run->prepare_ns > 0)
+        write_event(out, slice(run, "prepare", run->prepare_ns));
+}
+
+static void write_counters(FILE *out, phrasebook *words, const series_list *list, const char *name)
+{
+    const timeline *span = &words->result->profile.over_time;
+    double step_ns = ((double)span->end_ns - (double)span->begin_ns) / TIMELINE_POINTS;
+    each (line, *list)
+        for (int i = 0; i < TIMELINE_POINTS; i++) {
+            if (line->values[i] == UNKNOWN || (i > 0 && line->values[i] == line->values[i - 1]))
+                continue;
+            cJSON *counter =
+                event("C", name, JOB_TRACK, 0, span->begin_ns + (int64_t)(i * step_ns));
+            add_number(add_object(counter, "args"),
+                       line->label != NULL ? line->label : phrase_location(words, line->place),
+                       line->values[i]);
+            write_event(out, counter);
+        }
+}
+
+void render_trace(const report *result, const render_target *target)
+{
+    FILE *out = target->stream;
+    const profile *figures = &result->profile;
+    phrasebook words = {.result = result};
+    cJSON *about = json_new();
+    add_text(about, "verdict", verdict_name(result->verdict));
+    add_number(about, "runs_per_slice", figures->runs_per_sample);
+    fputs("{\"displayTimeUnit\":\"ms\",\"otherData\":", out);
+    json_write(about, false, out);
+    fputs(",\"traceEvents\":[\n", out);
+    json_write(track_name(JOB_TRACK, "job"), false, out);
+    each (process, figures->processes)
+        write_event(out, track_name(FIRST_PROCESS_TRACK + (process - figures->processes.items),
+                                    pool_format(&words.memory, "%s (pid %lld)", process->command,
+                                                (long long)process->pid)));
+    write_counters(out, &words, &figures->over_time.live, "live units");
+    write_counters(out, &words, &figures->over_time.memory, "resident bytes");
+    each (run, figures->samples)
+        write_run(out, run);
+    fputs("\n]}\n", out);
+    pool_free(&words.memory);
+}

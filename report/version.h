@@ -1,0 +1,6 @@
+#ifndef REPORT_VERSION_H
+#define REPORT_VERSION_H
+
+#define GRAPHBLOAT_VERSION "0.1.0"
+
+#endif
