@@ -46,7 +46,7 @@ test: test-packages $(TOOLS)/installed $(FRAMEWORKS)/installed
 	$(call run_tests,)
 
 quick: test-packages $(TOOLS)/installed
-	$(call run_tests,-m 'not tensorflow and not libtensorflow and not wheel')
+	$(call run_tests,-m 'not tensorflow and not libtensorflow and not wheel and not browser')
 
 # Older TensorFlows and other Pythons, which only conda-forge has. Needs micromamba.
 CONDA_tf219 := python=3.11 'tensorflow=2.19.1=cpu*' 'libtensorflow=2.19.1=cpu*' tf-keras

@@ -10,10 +10,7 @@
 static void *map_descriptor(int descriptor, size_t size)
 {
     void *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    if (mapping == MAP_FAILED)
-        return NULL;
-    madvise(mapping, size, MADV_DONTFORK);
-    return mapping;
+    return mapping != MAP_FAILED ? mapping : NULL;
 }
 
 /* Allocating past `ulimit -f` would kill the job with SIGXFSZ. */
@@ -37,6 +34,8 @@ void *gb_map_new_file(const char *path, size_t size, bool locked)
         mapping = map_descriptor(descriptor, size);
     if (mapping == NULL)
         unlink(path);
+    else
+        madvise(mapping, size, MADV_DONTFORK);
     close(descriptor);
     return mapping;
 }

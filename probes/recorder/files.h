@@ -1,4 +1,4 @@
-/* Maps the spool's files. No descriptor stays open, and no mapping passes to a forked child. */
+/* Maps the spool's files. No descriptor stays open. */
 #ifndef GB_RECORDER_FILES_H
 #define GB_RECORDER_FILES_H
 
@@ -6,7 +6,8 @@
 #include <stddef.h>
 
 /* Creates `path` with `size` zero bytes really allocated, so that no store to the mapping can
- * raise SIGBUS. With `locked`, the mapping holds a flock. Returns NULL on any failure. */
+ * raise SIGBUS. With `locked`, the mapping holds a flock. A forked child does not get the mapping.
+ * Returns NULL on any failure. */
 void *gb_map_new_file(const char *path, size_t size, bool locked);
 
 /* Maps an existing file of this user's that has at least `size` bytes, or returns NULL. */

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "probes/recorder/files.h"
@@ -29,6 +30,11 @@ static char spool[PATH_MAX + sizeof GB_SPOOL_SUFFIX];
 static char job_path[sizeof spool + sizeof GB_JOB_FILE];
 static char *const *arguments = (char *const[]){NULL};
 static void (*real_exit)(int);
+static struct timespec started_at;
+
+/* Mapped early and kept across fork, so that a process which later cannot open files, having
+ * dropped its privileges or run out of descriptors, can still count itself in. */
+static gb_job_page *known_page;
 
 /* Not putenv: a shell brings its own, which does not work before its main. */
 static void put_in_environment(char *entry)
@@ -79,6 +85,8 @@ static void leave(int status, void *unused)
         return;
     gb_log_finish();
     gb_phase_end_job(job, W_EXITCODE(status & 0xff, 0));
+    if (!collector_is_alive() && !job->closing)
+        gb_spawn_collector(ticket_entry.text, true);
     for (int waited = 0; waited < EXIT_WAIT_MS && collector_is_alive(); waited += EXIT_POLL_MS)
         if (gb_phase_await(job, GB_JOB_SETTLED, EXIT_POLL_MS))
             break;
@@ -105,6 +113,9 @@ static void start_once(void)
         put_in_environment(ticket_entry.text);
     snprintf(spool, sizeof spool, "%s" GB_SPOOL_SUFFIX, ticket.capture);
     snprintf(job_path, sizeof job_path, "%s/" GB_JOB_FILE, spool);
+    if (inherited)
+        known_page = map_job_page();
+    clock_gettime(CLOCK_REALTIME, &started_at);
     gb_spawn_prepare();
     real_exit = dlsym(RTLD_NEXT, "_exit");
     /* Registered this early, it runs after the program's own handlers and destructors. */
@@ -157,11 +168,12 @@ const char *gb_job_spool(void)
     return spool;
 }
 
-static gb_stream_page *create_stream_page(const char *path)
+gb_stream_page *gb_job_create_stream(const char *path)
 {
     gb_stream_page *page = gb_map_new_file(path, sizeof *page, true);
     if (page == NULL)
         return NULL;
+    page->started_at_ns = started_at.tv_sec * INT64_C(1000000000) + started_at.tv_nsec;
     page->pid = (uint32_t)getpid();
     page->parent_pid = (uint32_t)getppid();
     if (getcwd(page->directory, sizeof page->directory) == NULL)
@@ -174,22 +186,33 @@ static gb_stream_page *create_stream_page(const char *path)
     return page;
 }
 
-gb_stream_page *gb_job_join(const char *path)
+/* The collector sets `closing` and then reads `joined`, so one of us sees the other. */
+static bool count_in(gb_job_page *job)
+{
+    if (job == NULL)
+        return false;
+    job->joined++;
+    if (!job->closing)
+        return true;
+    job->joined--;
+    return false;
+}
+
+/* A collector would become the child of a process that adopts orphans, which may wait for it. */
+static bool adopts_orphans(void)
+{
+    int is_reaper = 0;
+    return getpid() == ticket.owner &&
+           (getpid() == 1 || (prctl(PR_GET_CHILD_SUBREAPER, &is_reaper) == 0 && is_reaper));
+}
+
+bool gb_job_join(void)
 {
     for (int attempt = 0; attempt < JOIN_ATTEMPTS; attempt++) {
-        gb_job_page *job = map_job_page();
-        if (job != NULL) {
-            /* The collector sets `closing` and then reads `joined`, so one of us sees the other. */
-            job->joined++;
-            bool welcome = !job->closing;
-            if (!welcome)
-                job->joined--;
-            munmap(job, sizeof *job);
-            if (welcome)
-                return create_stream_page(path);
-        }
-        if (!gb_spawn_collector(ticket_entry.text))
+        if (count_in(known_page) || count_in(known_page = map_job_page()))
+            return true;
+        if (!gb_spawn_collector(ticket_entry.text, !adopts_orphans()))
             break;
     }
-    return NULL;
+    return false;
 }

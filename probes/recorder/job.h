@@ -16,8 +16,11 @@ __attribute__((noreturn)) void gb_job_stop(void);
 /* The spool's folder. */
 const char *gb_job_spool(void);
 
-/* Counts this process in, first starting a collector if the job has none, and creates its stream
- * page at `path`. Returns NULL on failure, which the collector or the user has then been told. */
-gb_stream_page *gb_job_join(const char *path);
+/* Counts this process in, first starting a collector if the job has none. From then on the
+ * collector will miss its stream. Returns false once the user has been told why not. */
+bool gb_job_join(void);
+
+/* Returns NULL on failure. */
+gb_stream_page *gb_job_create_stream(const char *path);
 
 #endif

@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 #include "probes/recorder/files.h"
 #include "probes/recorder/guest.h"
@@ -17,7 +18,7 @@ enum {
     HEADER_SIZE = sizeof(uint64_t),
     CAPACITY = GB_SEGMENT_SIZE - HEADER_SIZE, /* leaves room for the seal */
     MAX_MAPPED = 256,                         /* each stalled writer can pin one segment */
-    DROPS_BETWEEN_RETRIES = 4096,
+    MOST_DROPS_BETWEEN_RETRIES = 4096,
 };
 
 typedef struct segment {
@@ -29,7 +30,8 @@ typedef struct segment {
 static struct stream {
     segment *_Atomic current;
     gb_stream_page *_Atomic page;
-    _Atomic bool abandoned;    /* the process could not join the job */
+    _Atomic bool abandoned; /* the process could not join the job */
+    _Atomic uint64_t dropped;
     _Atomic uint64_t retry_at; /* the count of dropped records at which to ask for space again */
     pthread_mutex_t lock;      /* for beginning a segment */
     char name[PATH_MAX + 64];
@@ -63,15 +65,21 @@ static void settle(segment *home, size_t size)
     home->base = NULL;
 }
 
-static void join_job(void)
+static bool create_stream(void)
 {
+    if (stream.name[0] == '\0') {
+        /* exec keeps the process id, so the time is part of the name. */
+        snprintf(stream.name, sizeof stream.name, "%s/%016" PRIx64 "-%d", gb_job_spool(),
+                 gb_now_ns(), getpid());
+        stream.abandoned = !gb_job_join();
+    }
     char path[sizeof stream.name + sizeof GB_STREAM_SUFFIX];
-    /* exec keeps the process id, so the time is part of the name. */
-    snprintf(stream.name, sizeof stream.name, "%s/%016" PRIx64 "-%d", gb_job_spool(), gb_now_ns(),
-             getpid());
     snprintf(path, sizeof path, "%s" GB_STREAM_SUFFIX, stream.name);
-    stream.page = gb_job_join(path);
-    stream.abandoned = stream.page == NULL;
+    gb_stream_page *page = stream.abandoned ? NULL : gb_job_create_stream(path);
+    if (page != NULL)
+        page->dropped = stream.dropped;
+    stream.page = page;
+    return page != NULL;
 }
 
 static bool begin_segment(gb_stream_page *page)
@@ -82,10 +90,8 @@ static bool begin_segment(gb_stream_page *page)
     char path[sizeof stream.name + 16], *base;
     snprintf(path, sizeof path, "%s.%" PRIu32, stream.name, page->segments);
     if (slot == stream.segments + MAX_MAPPED ||
-        (base = gb_map_new_file(path, GB_SEGMENT_SIZE, false)) == NULL) {
-        stream.retry_at = page->dropped + DROPS_BETWEEN_RETRIES;
+        (base = gb_map_new_file(path, GB_SEGMENT_SIZE, false)) == NULL)
         return false;
-    }
     page->segments++;
     slot->base = base;
     slot->settled = 0;
@@ -98,17 +104,16 @@ static bool begin_segment(gb_stream_page *page)
 /* Returns whether there is now a segment that may have room. */
 static bool make_room(void)
 {
-    if (stream.abandoned || (stream.page != NULL && stream.page->dropped < stream.retry_at))
+    if (stream.abandoned || stream.dropped < stream.retry_at)
         return false;
     GB_KEEP_ERRNO;
     GB_NO_CANCELLATION;
     pthread_mutex_lock(&stream.lock);
-    if (stream.page == NULL && !stream.abandoned)
-        join_job();
     segment *current = stream.current;
-    bool has_room = current != NULL && current->claimed <= CAPACITY;
-    if (!has_room && stream.page != NULL)
-        has_room = begin_segment(stream.page);
+    bool has_room = (current != NULL && current->claimed <= CAPACITY) ||
+                    ((stream.page != NULL || create_stream()) && begin_segment(stream.page));
+    if (!has_room)
+        stream.retry_at = stream.dropped + MIN(stream.dropped + 1, MOST_DROPS_BETWEEN_RETRIES);
     pthread_mutex_unlock(&stream.lock);
     return has_room;
 }
@@ -141,6 +146,7 @@ bool gb_log_append(gb_record_kind kind, const gb_part *parts, size_t count)
     segment *home;
     char *record = claim(size, &home);
     if (record == NULL) {
+        stream.dropped++;
         if (stream.page != NULL)
             stream.page->dropped++;
         return false;

@@ -21,6 +21,7 @@
 typedef struct errand {
     char **environment;
     char requester[16]; /* our process id */
+    bool follows;
     int error;
     int wait_status;
 } errand;
@@ -56,7 +57,8 @@ static int go_between(void *argument)
     struct sigaction reap = {.sa_handler = SIG_DFL};
     sigaction(SIGCHLD, &reap, NULL);
     pid_t child;
-    char *words[] = {"graphbloat", "--attach", task->requester, NULL};
+    char *words[] = {"graphbloat", "--attach", task->requester,
+                     task->follows ? "follow" : "prepare", NULL};
     task->error = posix_spawn(&child, command, NULL, NULL, words, task->environment);
     if (task->error == 0)
         syscall(SYS_wait4, child, &task->wait_status, 0, NULL);
@@ -71,7 +73,7 @@ static bool is_for_collector(const char *entry)
             strncmp(entry, GB_TICKET_VARIABLE, strlen(GB_TICKET_VARIABLE)) != 0);
 }
 
-bool gb_spawn_collector(char *ticket_entry)
+bool gb_spawn_collector(char *ticket_entry, bool follows)
 {
     static _Alignas(16) char stack[64 * 1024];
     char *environment[8] = {ticket_entry};
@@ -81,7 +83,7 @@ bool gb_spawn_collector(char *ticket_entry)
             environment[count++] = *entry;
     locate_command();
 
-    errand task = {.environment = environment};
+    errand task = {.environment = environment, .follows = follows};
     snprintf(task.requester, sizeof task.requester, "%d", getpid());
     sigset_t all, before;
     sigfillset(&all);

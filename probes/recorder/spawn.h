@@ -9,7 +9,8 @@ void gb_spawn_prepare(void);
 
 /* Returns once the spool is ready, or with false once standard error has the reason why not.
  * `ticket_entry` is the job's ticket, as NAME=VALUE. The job gets no SIGCHLD, and its wait()
- * finds no child. Not for two threads at once. */
-bool gb_spawn_collector(char *ticket_entry);
+ * finds no child. Unless it `follows` the job, it only makes the spool. Not for two threads at
+ * once. */
+bool gb_spawn_collector(char *ticket_entry, bool follows);
 
 #endif

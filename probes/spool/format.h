@@ -72,10 +72,11 @@ typedef struct gb_stream_page {
     _Atomic uint64_t dropped;
     _Atomic uint32_t segments;
     _Atomic uint32_t finished; /* the writer is exiting, and only waits for the collector */
+    int64_t started_at_ns;     /* CLOCK_REALTIME, to compare with the times of source files */
     uint32_t pid;
     uint32_t parent_pid;
     char directory[1024];
-    char command[3040]; /* for people: the arguments, joined by spaces */
+    char command[3032]; /* for people: the arguments, joined by spaces */
 } gb_stream_page;
 
 typedef enum gb_record_kind {

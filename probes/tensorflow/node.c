@@ -12,9 +12,11 @@ enum {
 };
 
 /* A constant that repeats one value is stored once, so its shape only bounds its size. Finding the
- * true size means copying it, which is not worth it for a small one, nor safe for a huge one. */
-#define SMALL_CONSTANT (UINT64_C(1) << 10)
-#define HUGE_CONSTANT (UINT64_C(64) << 20)
+ * true size means copying it, as the session is about to do. That is not worth it for a small one.
+ */
+enum {
+    SMALL_CONSTANT = 1024
+};
 
 bool tf_node_is(TF_Operation *node, const char *type)
 {
@@ -53,6 +55,8 @@ TF_Operation *tf_node_target(TF_Operation *node)
         if (input != NULL && target == NULL && !tf_node_is(input, "Const"))
             target = input;
     }
+    if (count == 0 && tf_node_is(node, "NoOp"))
+        TF_REAL(TF_OperationGetControlInputs)(node, &target, 1);
     return target;
 }
 
@@ -88,7 +92,8 @@ uint64_t tf_node_bytes(TF_Graph *graph, TF_Operation *node, TF_Status *status)
     if (!tf_node_is(node, "Const"))
         return 0;
     uint64_t dense = tf_output_bytes(graph, (TF_Output){node, 0}, status);
-    if (dense > 0 && (dense <= SMALL_CONSTANT || dense > HUGE_CONSTANT))
+    if (dense > 0 && dense <= SMALL_CONSTANT)
         return dense;
-    return stored_bytes(node, status);
+    uint64_t stored = stored_bytes(node, status);
+    return TF_REAL(TF_GetCode)(status) == 0 ? stored : dense; /* too large to serialize */
 }

@@ -24,7 +24,8 @@ TF_Operation *tf_node_input(TF_Operation *node, int index);
  * the rank is unknown or the elements vary in size. Overwrites `status`. */
 uint64_t tf_output_bytes(TF_Graph *graph, TF_Output output, TF_Status *status);
 
-/* The variable that `node` assigns or reads, else its first input that is no constant, or NULL. */
+/* The variable that `node` assigns or reads, else its first input that is no constant, or the first
+ * member of a group, or NULL. */
 TF_Operation *tf_node_target(TF_Operation *node);
 
 /* The bytes of tensor data that `node` embeds in its graph. Overwrites `status`. */

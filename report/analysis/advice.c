@@ -7,7 +7,7 @@
 
 enum {
     NODE_OVERHEAD = 100,           /* a NodeDef's name, type, inputs and attributes, roughly */
-    MUCH_DATA = 256,               /* bytes per iteration: more than scalars, shapes and names */
+    MUCH_DATA = 256,               /* bytes per constant: more than scalars, shapes and names */
     REACHABLE_NODES = 2000 * 1000, /* a session takes some 19 kB of memory for each */
 };
 
@@ -17,50 +17,66 @@ enum {
 typedef struct remedy {
     const char *ops; /* an extended glob; NULL for "embeds much data" */
     const char *fix;
+    int one_in; /* if not 0, at least one op in so many must match, since much else uses them */
 } remedy;
 
 /* The first match wins. A saver, say, holds assigns and constants, so it must come before them. */
 static const remedy remedies[] = {
     {"@(Save|SaveV2|SaveSlices|Restore|RestoreV2)",
-     "create the Saver once, before the loop, and call its save or restore in the loop"},
+     "create the Saver once, before the loop, and call its save or restore in the loop", 0},
     {"?(Resource)?(Sparse)Apply*",
      "build the optimizer and its train op once, before the loop, and feed what changes, such as "
-     "the learning rate or the weights of the loss, through placeholders"},
+     "the learning rate or the weights of the loss, through placeholders",
+     0},
     {"@(*Iterator*|*Dataset|*DatasetV[0-9])",
      "build the dataset, its iterator and get_next() once, before the loop; to start again, run "
-     "the iterator's initializer"},
-    {"*Summary*", "build the summary op once, before the loop, and feed its value through a "
-                  "placeholder, or write a Summary message without any op"},
+     "the iterator's initializer",
+     0},
+    {"*Summary*",
+     "build the summary op once, before the loop, and feed its value through a "
+     "placeholder, or write a Summary message without any op",
+     0},
     {"@(VarHandleOp|Variable|VariableV2)",
      "build the model once, before the loop, and run its initializer to start afresh; or give "
-     "each iteration a graph of its own"},
+     "each iteration a graph of its own",
+     0},
     {"Assign*",
-     "build the assign op once, before the loop, and feed the value through a placeholder"},
-    {NULL, "the data is copied into the graph as a constant: build the op once, before the loop, "
-           "on a placeholder, and feed the data"},
+     "build the assign op once, before the loop, and feed the value through a placeholder", 0},
+    {NULL,
+     "the data is copied into the graph as a constant: build the op once, before the loop, "
+     "on a placeholder, and feed the data",
+     0},
     {"@(StridedSlice|Slice|Gather|GatherV2|GatherNd|ResourceGather)",
      "indexing a tensor builds a slice op: build it once, before the loop, with a placeholder for "
-     "the index, or fetch the whole tensor and index the result"},
+     "the index, or fetch the whole tensor and index the result",
+     8},
     {"@(NoOp|VarIsInitializedOp|IsVariableInitialized)",
-     "build the initializer or group op once, before the loop, and run that same op each time"},
+     "build the initializer or group op once, before the loop, and run that same op each time", 0},
 };
+
+static int64_t count_ops(const finding *found, const char *pattern)
+{
+    int64_t count = 0;
+    each (op, found->ops)
+        count += fnmatch(pattern, op->op, FNM_EXTMATCH) == 0 ? op->count : 0;
+    return count;
+}
 
 static bool applies(const remedy *candidate, const finding *found)
 {
     if (candidate->ops == NULL)
-        return found->bytes >= MUCH_DATA * found->iterations;
-    each (op, found->ops)
-        if (fnmatch(candidate->ops, op->op, FNM_EXTMATCH) == 0)
-            return true;
-    return false;
+        return found->bytes > MUCH_DATA * count_ops(found, "Const");
+    int64_t count = count_ops(found, candidate->ops);
+    return count > 0 &&
+           (candidate->one_in == 0 || count * candidate->one_in >= count_ops(found, "*"));
 }
 
 const char *fix_for_additions(const finding *found)
 {
-    if (found->kind == KIND_LATE && found->iterations < FEW_REPEATS && found->is_error)
-        return "build it before the graph's first run";
-    if (found->kind == KIND_LATE && !found->is_error)
-        return "none is needed; building it before the first run would save planning again";
+    if (found->kind == KIND_LATE && found->iterations < FEW_REPEATS)
+        return found->is_error
+                   ? "build it before the graph's first run"
+                   : "none is needed; building it before the first run would save planning again";
     if (ends_with(found->cause, "is imported"))
         return "import the graph once, before the loop, and keep its tensors; to change "
                "checkpoints, restore only the variables";

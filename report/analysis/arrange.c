@@ -68,6 +68,9 @@ static void relate(finding *found, const findings *list)
 
 static const char *hint_for(const frame *place, pool *memory)
 {
+    if (place->line > 0 && place->source == NULL)
+        return "the line's text and loop are unknown: its file could not be read, or was changed "
+               "after the job started";
     if (place->line > 0 || place->module == NULL)
         return NULL;
     return pool_format(memory,

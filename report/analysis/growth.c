@@ -64,11 +64,13 @@ static bool each_starts_over(const repeats *starts)
     return true;
 }
 
-static size_t repeats_needed(const repeats *starts, const graph_history *graph, bool job_has_ended)
+static size_t repeats_needed(const trail *path, const repeats *starts, const graph_history *graph,
+                             bool job_has_ended)
 {
     if (!job_has_ended)
         return ENOUGH_REPEATS_SO_FAR;
-    if (are_barely_used(starts, graph))
+    if (are_barely_used(starts, graph) ||
+        path->bytes / MUCH_DATA_PER_REPEAT >= (int64_t)starts->count)
         return FEW_REPEATS;
     return each_starts_over(starts) ? FEW_RESTARTS : ENOUGH_REPEATS;
 }
@@ -85,6 +87,17 @@ static bool persists(const repeats *starts, const graph_history *graph)
     return result;
 }
 
+static bool multiplies_graph(const history *past, const trail *path)
+{
+    int64_t added = 0; /* after the first round, which may hold the model too */
+for (size_t i = 1; i < path->visits.count; i++) {
+const round_history *round = &past->rounds.items[path->visits.items[i].round];
+if (round->runs_before > past->rounds.items[path->visits.items[i - 1].round].runs_before)
+added += round->added;
+}
+    return added / SWEEP_GROWTH_FACTOR >= path->first_position;
+}
+
 bool trail_is_growth(const history *past, const trail *path, bool job_has_ended)
 {
     if (path->visits.count < FEW_REPEATS)
@@ -94,10 +107,11 @@ bool trail_is_growth(const history *past, const trail *path, bool job_has_ended)
     bool is_growth;
     if (!path->is_late) /* it grew beside another graph's runs, and may be a model in the making */
         is_growth = starts.count >= VERY_MANY_REPEATS && graph->runs == 0;
-    else if (starts.count >= FEW_REPEATS && path->visits.count >= VERY_MANY_REPEATS)
+    else if (path->visits.count >= VERY_MANY_REPEATS &&
+             (starts.count >= FEW_REPEATS || multiplies_graph(past, path)))
         is_growth = true;
     else
-        is_growth = starts.count >= repeats_needed(&starts, graph, job_has_ended) &&
+        is_growth = starts.count >= repeats_needed(path, &starts, graph, job_has_ended) &&
                     persists(&starts, graph);
     free(starts.items);
     return is_growth;

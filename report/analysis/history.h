@@ -18,7 +18,7 @@ typedef struct graph_history {
     int64_t process_runs; /* and in the end */
     int64_t first_run;    /* numbers in the process, from 1; 0 if it never ran */
     int64_t last_run;
-    int64_t runs;
+    int64_t runs; /* of its busiest signature: loading ten weights is not ten uses */
     int64_t prepare_ns;
     int64_t added;
     int64_t size; /* more than `added` if a forked child inherited it */

@@ -18,6 +18,13 @@ enum {
     /* No set-up has so many steps of one kind. By now the cost is real even if it stops. */
     VERY_MANY_REPEATS = 64,
 
+    /* Visiting each of a model's variables or layers adds less than the model, or a little more. A
+     * long sweep that multiplies the graph by this much is over its data. */
+    SWEEP_GROWTH_FACTOR = 4,
+
+    /* No stage needs this much new constant data, however many runs it serves. */
+    MUCH_DATA_PER_REPEAT = 1000 * 1000,
+
     /* A steady loop has half its repeats in the second half of its time, and one that settles has
      * none. One in four lies between, and admits one in three. */
     SECOND_HALF_ONE_IN = 4,

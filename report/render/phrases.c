@@ -125,8 +125,10 @@ remarks phrase_remarks(phrasebook *book, const finding *found)
     if (found->cause != NULL)
         push(list, {NULL, found->cause});
     remark_on_lines(book, found, &list);
-    if (found->is_error || found->kind != KIND_LATE || found->iterations > 1)
+    if (found->is_error || found->kind != KIND_LATE)
         push(list, {"fix", found->fix});
+    else if (found->iterations > 2)
+        push(list, {"fix, if it goes on", found->fix});
     if (found->hint != NULL)
         push(list, {"hint", found->hint});
     pool_adopt(&book->memory, list.items);

@@ -23,7 +23,7 @@ SELECT id, runs FROM processes ORDER BY id;
 SELECT graphs.id, process, runtime, unit, site, runs_before, totals.runs, totals.prepare_ns,
        first.number AS first_run, last.number AS last_run
 FROM graphs
-LEFT JOIN (SELECT graph, total(runs) AS runs, total(prepare_ns) AS prepare_ns,
+LEFT JOIN (SELECT graph, max(runs) AS runs, total(prepare_ns) AS prepare_ns,
                   min(first_run) AS first_run, max(last_run) AS last_run
            FROM signatures GROUP BY graph) AS totals ON totals.graph = graphs.id
 LEFT JOIN runs AS first ON first.id = totals.first_run

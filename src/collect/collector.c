@@ -69,6 +69,7 @@ static void save_place(collector *state, const source *one)
 static void resume_or_begin(collector *state, source *one)
 {
     const gb_stream_page *page = one->records.page;
+    one->writer.started_at_ns = page->started_at_ns;
     snprintf(one->writer.directory, sizeof one->writer.directory, "%.*s",
              (int)sizeof page->directory, page->directory);
     for (rows row = store_query(state->capture, "find_stream", TEXT(one->records.name));

@@ -41,14 +41,13 @@ static bool on_source(const event *it)
 
 static bool on_python_frame(const event *it)
 {
-    store_python_frame(&it->state->stacks, it->from->process, it->body, it->texts[0], it->texts[1],
-                       it->from->directory);
+    store_python_frame(&it->state->stacks, it->from, it->body, it->texts[0], it->texts[1]);
     return true;
 }
 
 static bool on_native_frame(const event *it)
 {
-    store_native_frame(&it->state->stacks, it->from->process, it->body, it->texts[0], it->texts[1]);
+    store_native_frame(&it->state->stacks, it->from, it->body, it->texts[0], it->texts[1]);
     return true;
 }
 

@@ -13,15 +13,6 @@ typedef struct ingester {
     int64_t additions; /* births stored so far, for whoever watches the job */
 } ingester;
 
-/* The process that a record came from. */
-typedef struct author {
-    int64_t process;
-    int64_t runs;
-    int64_t births;
-    int64_t last_event_ns;
-    char directory[sizeof((gb_stream_page *)NULL)->directory + 1];
-} author;
-
 /* `state` must stay where it is, and `job_directory` must outlive it. */
 void ingester_init(ingester *state, store *capture, uint64_t started_ns, const char *job_directory);
 

@@ -20,18 +20,18 @@ static value text_or_nothing(const char *text)
     return text != NULL && text[0] != '\0' ? TEXT(text) : NOTHING;
 }
 
-static excerpt excerpt_for(stack_writer *writer, const resolved_frame *frame)
+static excerpt excerpt_for(stack_writer *writer, const author *from, const resolved_frame *frame)
 {
     const char *file = frame->place.file, *text = frame->text;
     if (file == NULL || equals(frame->origin, "runtime"))
         return (excerpt){0};
     if (text == NULL && file[0] == '/')
-        text = source_text(&writer->sources, file);
+        text = source_text(&writer->sources, file, from->started_at_ns);
     return excerpt_of(text, frame->place.line,
                       frame->module == NULL ? LANGUAGE_PYTHON : language_of(file));
 }
 
-static int64_t frame_row(stack_writer *writer, const resolved_frame *frame)
+static int64_t frame_row(stack_writer *writer, const author *from, const resolved_frame *frame)
 {
     const symbol *place = &frame->place;
     bool has_offset = frame->module != NULL && place->line == 0;
@@ -41,7 +41,7 @@ static int64_t frame_row(stack_writer *writer, const resolved_frame *frame)
     int64_t row = keys_find(writer->keys, ANY_PROCESS, key);
     if (row != 0)
         return row;
-    excerpt lines = excerpt_for(writer, frame);
+    excerpt lines = excerpt_for(writer, from, frame);
     const char *loop_kind = lines.loop.is_comprehension ? "comprehension" : "statement";
     row = store_do(writer->capture, "add_frame", TEXT(frame->origin), TEXT(place->file),
                    TEXT(short_name(place->file, writer->job_directory)), nonzero(place->line),
@@ -81,30 +81,32 @@ static const char *locate(const char *file, const char *const directories[2], ch
     return file;
 }
 
-void store_python_frame(stack_writer *writer, int64_t process, const gb_python_frame_record *frame,
-                        const char *file, const char *function, const char *directory)
+void store_python_frame(stack_writer *writer, const author *from,
+                        const gb_python_frame_record *frame, const char *file, const char *function)
 {
     char path[PATH_MAX];
     char *text = frame->source != 0 ? stored_source(writer, frame->source) : NULL;
-    file = locate(file, (const char *[]){directory, writer->job_directory}, path);
+    file = locate(file, (const char *[]){from->directory, writer->job_directory}, path);
     resolved_frame resolved = {
         python_origin(file), {function, file, (int)(frame->line & INT_MAX), 0}, NULL, text};
     /* Code made by exec, such as a dataclass's methods, has no line that anyone could change. */
     if (text == NULL && equals(file, "<string>"))
         resolved.origin = "package";
-    keys_add(writer->keys, process, nth_of(frame->key, 0), frame_row(writer, &resolved));
+    keys_add(writer->keys, from->process, nth_of(frame->key, 0),
+             frame_row(writer, from, &resolved));
     free(text);
 }
 
-void store_native_frame(stack_writer *writer, int64_t process, const gb_native_frame_record *frame,
-                        const char *module, const char *build_id)
+void store_native_frame(stack_writer *writer, const author *from,
+                        const gb_native_frame_record *frame, const char *module,
+                        const char *build_id)
 {
     symbols found = symbolize(&writer->symbols, module, build_id, frame->address);
     each (place, found) {
         const char *origin =
             frame->in_runtime ? "runtime" : native_origin(module, place->file, place->function);
-        keys_add(writer->keys, process, nth_of(frame->key, (size_t)(place - found.items)),
-                 frame_row(writer, &(resolved_frame){origin, *place, module, NULL}));
+        keys_add(writer->keys, from->process, nth_of(frame->key, (size_t)(place - found.items)),
+                 frame_row(writer, from, &(resolved_frame){origin, *place, module, NULL}));
     }
     free(found.items);
 }
@@ -114,12 +116,19 @@ void store_site(stack_writer *writer, int64_t process, const gb_site_record *sit
 {
     ARRAY(int64_t) frames = {0};
     uint64_t content = GB_RECORD_SITE;
+    map seen = {0};
     for (size_t i = 0; i < site->depth; i++) {
         int64_t row;
         for (size_t n = 0; (row = keys_find(writer->keys, process, nth_of(frame_keys[i], n))) != 0;
              n++)
-            content = key_pair(content, (uint64_t)*push(frames, row));
+            push(frames, row);
     }
+    each (row, frames) {
+        if (map_get(&seen, (uint64_t)*row) == 0)
+            content = key_pair(content, (uint64_t)*row);
+        map_put(&seen, (uint64_t)*row, true);
+    }
+    map_free(&seen);
     int64_t id = keys_find(writer->keys, ANY_PROCESS, content);
     if (id == 0 && frames.count > 0) {
         id = keys_add(writer->keys, ANY_PROCESS, content, store_do(writer->capture, "next_site"));

@@ -1,5 +1,6 @@
 /* Stores frames and sites. Those that resolve to the same lines are stored once, whatever their
- * addresses and processes, so that an unrolled loop is still one site. */
+ * addresses and processes, so that an unrolled loop is still one site. So is a recursion, at any
+ * depth. */
 #ifndef SRC_COLLECT_STACKS_H
 #define SRC_COLLECT_STACKS_H
 
@@ -7,6 +8,16 @@
 #include "src/collect/keys.h"
 #include "src/collect/symbols.h"
 #include "src/source/excerpt.h"
+
+/* The process that a record came from. */
+typedef struct author {
+    int64_t process;
+    int64_t started_at_ns;
+    char directory[sizeof((gb_stream_page *)NULL)->directory + 1];
+    int64_t runs;
+    int64_t births;
+    int64_t last_event_ns;
+} author;
 
 typedef struct stack_writer {
     store *capture;
@@ -16,12 +27,14 @@ typedef struct stack_writer {
     source_files sources;
 } stack_writer;
 
-/* A relative `file` is sought in `directory`, and then in the job's. */
-void store_python_frame(stack_writer *writer, int64_t process, const gb_python_frame_record *frame,
-                        const char *file, const char *function, const char *directory);
+/* A relative `file` is sought in the process's directory, and then in the job's. */
+void store_python_frame(stack_writer *writer, const author *from,
+                        const gb_python_frame_record *frame, const char *file,
+                        const char *function);
 
-void store_native_frame(stack_writer *writer, int64_t process, const gb_native_frame_record *frame,
-                        const char *module, const char *build_id);
+void store_native_frame(stack_writer *writer, const author *from,
+                        const gb_native_frame_record *frame, const char *module,
+                        const char *build_id);
 
 void store_site(stack_writer *writer, int64_t process, const gb_site_record *site,
                 const uint64_t *frame_keys);

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <stdio.h>
 
+#include "probes/spool/ticket.h"
 #include "report/base/memory.h"
 #include "report/base/strings.h"
 #include "src/collect/process.h"
@@ -39,17 +40,29 @@ static bool runs_a_runtime(char *maps)
     return false;
 }
 
-/* The environment is asked first: reading the maps of a large process holds up its threads. */
-static bool is_stray(int pid)
+static bool has_text(const char *block, size_t size, const char *text)
 {
-    size_t size;
-    char *environment = process_file(pid, "environ", &size);
-    bool is_preloaded = memmem(environment, size, PROBE, strlen(PROBE)) != NULL;
+    return memmem(block, size, text, strlen(text)) != NULL;
+}
+
+/* The environment is asked first: reading the maps of a large process holds up its threads. But a
+ * process that sets its title overwrites it, and with no wrapper, /proc shows that of the owner and
+ * its forks without the ticket that the owner made. */
+static bool is_stray(int pid, int owner)
+{
+    size_t size, owner_size;
+    char *environment = process_file(pid, "environ", &size), ticket[64];
+    char *owner_environment = process_file(owner, "environ", &owner_size);
+    snprintf(ticket, sizeof ticket, GB_TICKET_VARIABLE "=%d:", owner);
+    bool is_preloaded = has_text(environment, size, PROBE);
+    bool is_ours = has_text(environment, size, ticket) ||
+                   (size == owner_size && memcmp(environment, owner_environment, size) == 0);
     free(environment);
-    if (is_preloaded)
+    free(owner_environment);
+    if (is_preloaded && is_ours)
         return false;
     char *maps = process_file(pid, "maps", &size);
-    bool result = !contains(maps, PROBE) && runs_a_runtime(maps);
+    bool result = (is_preloaded || !contains(maps, PROBE)) && runs_a_runtime(maps);
     free(maps);
     return result;
 }
@@ -58,10 +71,11 @@ static char *describe_stray(int pid)
 {
     size_t size;
     char *name = process_file(pid, "comm", &size), *sentence;
-    int length = asprintf(&sentence,
-                          "a process of the job (%.*s) loaded a runtime without the probe: pass "
-                          "LD_PRELOAD and the GRAPHBLOAT_ variables on to it",
-                          (int)strcspn(name, "\n"), name);
+    int length =
+        asprintf(&sentence,
+                 "a process of the job (%.*s) loaded a runtime but is not recorded here: pass "
+                 "LD_PRELOAD and the GRAPHBLOAT_ variables on to it",
+                 (int)strcspn(name, "\n"), name);
     free(name);
     return checked(length >= 0 ? sentence : NULL);
 }
@@ -72,7 +86,7 @@ char *find_stray(int pid)
     char *sentence = NULL;
     push(family, pid);
     for (size_t i = 0; i < family.count && sentence == NULL; i++) {
-        if (is_stray(family.items[i]))
+        if (is_stray(family.items[i], pid))
             sentence = describe_stray(family.items[i]);
         add_children(family.items[i], &family);
     }

@@ -1,5 +1,5 @@
-/* Looks for a process of the job that has loaded a runtime but not the probe, as happens to a
- * child that is started with an environment of its own. */
+/* Looks for a process of the job that has loaded a runtime but does not record into its capture, as
+ * happens to a child that is started with an environment of its own. */
 #ifndef SRC_COLLECT_STRAYS_H
 #define SRC_COLLECT_STRAYS_H
 

@@ -1,5 +1,5 @@
-/* graphbloat --attach PID: not for people. With no wrapper, the probe in process PID runs it at
- * its first event, to get a spool and a collector for the job on its ticket. */
+/* graphbloat --attach PID follow|prepare: not for people. With no wrapper, the probe in process PID
+ * runs it at its first event, to get a spool and a collector for the job on its ticket. */
 #include "src/commands/commands.h"
 
 #include <string.h>
@@ -33,7 +33,7 @@ static claim_outcome claim_for(claim *taken, const gb_ticket *ticket, int reques
 int attach_main(int argc, char **argv)
 {
     static gb_ticket ticket;
-    if (argc != 2 || !gb_ticket_inherit(&ticket)) {
+    if (argc != 3 || !gb_ticket_inherit(&ticket)) {
         say("--attach is for the probe's own use. See 'graphbloat --help'.");
         return STATUS_BAD_INPUT;
     }
@@ -43,7 +43,8 @@ int attach_main(int argc, char **argv)
     if (outcome == CLAIM_SHARED)
         return STATUS_PASS;
     if (outcome == CLAIM_GRANTED && claim_publish(&taken, &trouble)) {
-        start_follower(&taken, NULL);
+        if (strcmp(argv[2], "follow") == 0)
+            start_follower(&taken, NULL);
         return STATUS_PASS;
     }
     if (outcome == CLAIM_GRANTED)

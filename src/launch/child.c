@@ -12,15 +12,14 @@
 
 #define PROBE "libgraphbloat.so"
 
-/* All that a person or a scheduler sends to a job. Stopping and continuing work on the group. */
-static sigset_t passed_signals(void)
+/* SIGCHLD is ours, and all others are the job's. Stopping and continuing work on the group. */
+static sigset_t awaited_signals(void)
 {
-    static const int numbers[] = {SIGHUP,  SIGINT,  SIGQUIT,  SIGTERM, SIGUSR1,
-                                  SIGUSR2, SIGALRM, SIGWINCH, SIGURG};
+    static const int job_control[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
     sigset_t set;
-    sigemptyset(&set);
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        sigaddset(&set, numbers[i]);
+    sigfillset(&set);
+    for (size_t i = 0; i < COUNT_OF(job_control); i++)
+        sigdelset(&set, job_control[i]);
     return set;
 }
 
@@ -89,8 +88,7 @@ int child_start(child *job, char *const *command, const gb_ticket *ticket, probl
     char probe[PATH_MAX];
     if (!find_probe(probe, trouble))
         return STATUS_RUN_FAILED;
-    sigset_t awaited = passed_signals();
-    sigaddset(&awaited, SIGCHLD);
+    sigset_t awaited = awaited_signals();
     sigprocmask(SIG_BLOCK, &awaited, &job->original_mask);
     witness_start(&job->group);
     job->pid = -1;
@@ -111,8 +109,7 @@ int child_start(child *job, char *const *command, const gb_ticket *ticket, probl
 
 int child_wait(child *job)
 {
-    sigset_t awaited = passed_signals();
-    sigaddset(&awaited, SIGCHLD);
+    sigset_t awaited = awaited_signals();
     int status = 0;
     while (waitpid(job->pid, &status, WNOHANG) == 0) {
         int number = sigwaitinfo(&awaited, NULL);

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "src/source/scanner.h"
@@ -46,10 +47,18 @@ language language_of(const char *path)
     return is_c ? LANGUAGE_C : LANGUAGE_OTHER;
 }
 
-static char *read_file(const char *path)
+/* A time in the future is no edit, but a file server whose clock is ahead. */
+static bool changed_since(const struct stat *file, int64_t time_ns)
+{
+    return file->st_mtim.tv_sec <= time(NULL) + 1 &&
+           file->st_mtim.tv_sec * INT64_C(1000000000) + file->st_mtim.tv_nsec > time_ns;
+}
+
+static char *read_file(const char *path, int64_t started_at_ns)
 {
     struct stat file;
-    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || file.st_size > MAX_SOURCE_FILE)
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || file.st_size > MAX_SOURCE_FILE ||
+        changed_since(&file, started_at_ns))
         return NULL;
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
@@ -61,9 +70,9 @@ static char *read_file(const char *path)
     return text;
 }
 
-const char *source_text(source_files *files, const char *path)
+const char *source_text(source_files *files, const char *path, int64_t started_at_ns)
 {
-    return *table_get(*files, key_text(0, path), read_file(path));
+    return *table_get(*files, key_text(0, path), read_file(path, started_at_ns));
 }
 
 void source_files_free(source_files *files)

@@ -30,8 +30,9 @@ language language_of(const char *path);
 /* Each file is read once, soon after the job first uses it, so later edits do not matter. */
 typedef TABLE(char *) source_files;
 
-/* Returns NULL if the file cannot be read, or is too large to be source. */
-const char *source_text(source_files *files, const char *path);
+/* Returns NULL if the file cannot be read, is too large to be source, or was changed after
+ * `started_at_ns`, a CLOCK_REALTIME: its lines may then not be those that ran. */
+const char *source_text(source_files *files, const char *path, int64_t started_at_ns);
 
 void source_files_free(source_files *files);
 

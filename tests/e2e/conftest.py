@@ -1,8 +1,9 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
-from harness import BUILD, compile_program
+from harness import BUILD, PACKAGES, PROGRAMS,  compile_program
 
 
 def pytest_addoption(parser):
@@ -31,3 +32,12 @@ def python(pytestconfig):
     path = Path(pytestconfig.invocation_params.dir, chosen)
     assert path.exists(), f"{path} is missing: 'make test' installs it"
     return path
+
+
+@pytest.fixture
+def binding(in_empty_folder, monkeypatch):
+    """Installs miniflow_binding as a package, so that any Python can build graphs."""
+    PACKAGES.mkdir(parents=True)
+    shutil.copy(PROGRAMS / "miniflow_binding.py", PACKAGES)
+    monkeypatch.setenv("PYTHONPATH", str(PACKAGES.resolve()))
+    monkeypatch.setenv("MINIFLOW_LIBRARY", str(BUILD / "lib/libminiflow.so"))

@@ -5,14 +5,19 @@ import json
 import os
 import sqlite3
 import subprocess
+import sys
+import textwrap
 import time
 from pathlib import Path
+
+import jsonschema
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
 GRAPHBLOAT = BUILD / "bin/graphbloat"
 PROBE = BUILD / "lib/libgraphbloat.so"
 PROGRAMS = ROOT / "tests/programs"
+PACKAGES = Path("env/site-packages")
 PATIENCE = 300  # seconds; only to end a hang
 
 
@@ -43,10 +48,20 @@ def graphbloat(*arguments, **options):
     return execute(GRAPHBLOAT, *arguments, **options)
 
 
-def report(capture="graphbloat.db"):
-    result = graphbloat("report", "--format", "json", capture)
+SCHEMA = jsonschema.Draft202012Validator(json.loads((ROOT / "docs/report.schema.json").read_text()))
+
+
+def rendered(format, *arguments):
+    result = graphbloat("report", "--format", format, *arguments)
     assert result.returncode == 0, result.stderr
-    return json.loads(result.stdout)
+    return result.stdout
+
+
+def report(*arguments):
+    """Every JSON report that a test reads is also held against the schema."""
+    document = json.loads(rendered("json", *arguments))
+    SCHEMA.validate(document)
+    return document
 
 
 def watch(*command, status=0, **options):
@@ -73,6 +88,20 @@ def reasons(document):
     return [reason["code"] for reason in document["reasons"]]
 
 
+def write(name, text):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text(textwrap.dedent(text), errors="surrogateescape")
+    return Path(name).resolve()
+
+
+def assert_refused(result, status, *words):
+    assert (result.returncode, result.stdout) == (status, "")
+    (line,) = result.stderr.splitlines()
+    assert line.startswith("graphbloat: ")
+    for word in words:
+        assert word in line
+
+
 def marked(source, mark):
     """The numbers of the lines that end in the comment `mark`."""
     lines = source.read_text().splitlines() if isinstance(source, Path) else source.splitlines()
@@ -93,3 +122,24 @@ def compile_program(source, output, *flags, compiler="cc"):
     result = execute(compiler, PROGRAMS / source, "-o", output, *includes, *flags, *libraries)
     assert result.returncode == 0, result.stderr
     return Path(output).resolve()
+
+
+HOSTILE = "<script>\"'|``` caf\u00e9 @me [a](b) &amp; \x1b[31m\udcff"
+
+
+def watch_hostile_job():
+    """Records growth, a late addition and, in `known`, more growth. Needs the `binding` fixture."""
+    source = f"""from miniflow_binding import add, one, run
+def step():
+    run(add(one, one))  # </script><img src=x onerror=alert(1)> ``` | ]]> \x1b[2J
+def known():
+    run(add(one, one))
+step.__code__ = step.__code__.replace(co_name={HOSTILE!r})
+for index in range(40):
+    step()
+    index % 2 and known()
+run(add(one, one))
+"""
+    path = write(f"my <b>/{HOSTILE}.py", source)
+    watch(sys.executable, path, "</title></script>" + HOSTILE)
+    return path

@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import (
+from harness import (assert_refused,
     BUILD,
     GRAPHBLOAT,
     eventually,
@@ -24,14 +24,6 @@ from harness import (
     started,
     watch,
 )
-
-
-def assert_refused(result, status, *words):
-    assert (result.returncode, result.stdout) == (status, "")
-    (line,) = result.stderr.splitlines()
-    assert line.startswith("graphbloat: ")
-    for word in words:
-        assert word in line
 
 
 def test_wrapping_true_is_inconclusive():
@@ -203,11 +195,26 @@ def test_a_command_that_cannot_run_changes_no_file(command, status, cause):
         ("run -o missing/job.db touch ran", 125, "missing/job.db: No such file"),
         ("run -o /proc/job.db touch ran", 125, "cannot write /proc/job.db"),
         ("run --json missing/job.json touch ran", 125, "missing/job.json: No such file"),
-        ("run --json ./graphbloat.db touch ran", 125, "both the capture and"),
+        ("run --json ./graphbloat.db touch ran", 125, "named for two things"),
         ("report -x", 2, "unknown option '-x'"),
         ("report --format yaml", 2, "unknown format 'yaml'"),
         ("check --frobnicate", 2, "unknown option"),
         ("collect a b", 2, "one capture"),
+        ("diff a", 2, "two captures"),
+        ("diff --format html a b", 2, "The formats are text, json, markdown."),
+        ("run --strict touch ran", 125, "need --check"),
+        ("run --finalize=0 touch ran", 125, "1 or more"),
+        ("run --check --baseline base.json touch ran", 125, "--update"),
+        ("check --baseline base.json", 2, "--update"),
+        ("check --update", 2, "needs --baseline"),
+        ("check --max-growth 5", 2, "needs --baseline"),
+        ("check --max-nodes 1e3", 2, "whole number"),
+        ("check --max-nodes 99999999999999999999", 2, "whole number"),
+        ("check --baseline b --max-growth -1", 2, "percentage"),
+        ("check --baseline b --max-growth 1,5", 2, "percentage"),
+        ("check --baseline b -o ./b --update", 2, "which the gate uses"),
+        ("check --ignore missing", 2, "ignore file missing: No such file"),
+        ("report --baseline b --update", 2, "graphbloat check --update"),
     ],
 )
 def test_bad_usage_gets_one_line_and_runs_nothing(arguments, status, cause):
@@ -231,6 +238,40 @@ def test_a_report_never_replaces_a_capture_and_a_failed_write_is_an_error():
     assert_refused(graphbloat("report", "-o", "graphbloat.db"), 2, "it is a capture")
     assert_refused(graphbloat("report", "-o", "/dev/full"), 2, "No space left")
     assert query("SELECT is_complete FROM job") == [(1,)]
+
+
+def test_a_report_replaces_an_earlier_one_whole_or_not_at_all_but_never_source(habits):
+    watch(habits, "bloat")
+    for name in ("train.py", "report.html"):
+        Path(name).write_text("mine")
+        Path(name).chmod(0o600)
+    assert_refused(graphbloat("run", "--json", "train.py", "true"), 125, "source code")
+    write = f"{GRAPHBLOAT} report --format html -o report.html"
+    assert_refused(execute("sh", "-c", f"ulimit -f 4; {write}"), 2, "File too large")
+    assert [Path(name).read_text() for name in ("train.py", "report.html")] == ["mine", "mine"]
+    assert execute("sh", "-c", write).returncode == 0
+    assert (Path("report.html").stat().st_mode & 0o777, len(os.listdir())) == (0o600, 3)
+
+
+def test_a_capture_with_any_page_wiped_or_rows_deleted_never_passes(habits):
+    watch(habits, "healthy", 2000)
+    whole = Path("graphbloat.db").read_bytes()
+    for start in range(0, len(whole), 4096):
+        Path("damaged.db").write_bytes(whole[:start] + bytes(4096) + whole[start + 4096 :])
+        assert graphbloat("check", "damaged.db").returncode in (2, 3), start
+    for table in ("runs", "births", "graphs", "signatures", "stacks", "frames", "processes", "job"):
+        Path("damaged.db").write_bytes(whole)
+        alter("damaged.db", f"DELETE FROM {table}")
+        assert graphbloat("check", "--format=html", "damaged.db").returncode == 3, table
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGXCPU, signal.SIGRTMIN])
+def test_any_signal_to_the_wrapper_is_the_jobs(number):
+    with started(GRAPHBLOAT, "run", "sh", "-c", "ulimit -c 0; echo ready; exec cat") as wrapper:
+        wrapper.stdout.readline()
+        wrapper.send_signal(number)
+        assert wrapper.wait() == 128 + number
+    assert report()["job"]["signal"] == number
 
 
 def alter(path, sql):
@@ -258,7 +299,7 @@ def test_an_unreadable_capture_gets_its_cause(subcommand, cause):
     assert_refused(graphbloat(subcommand), 2, "graphbloat.db", cause)
 
 
-@pytest.mark.parametrize("words", ["", "run", "report", "check", "collect"])
+@pytest.mark.parametrize("words", ["", "run", "report", "check", "diff", "collect"])
 def test_help(words):
     result = graphbloat(*words.split(), "--help")
     assert (result.returncode, result.stderr) == (0, "")

@@ -110,6 +110,18 @@ def test_a_file_size_limit_costs_events_but_not_the_job(launch, habits):
     assert document["totals"]["dropped_events"] >= 100
 
 
+@pytest.mark.parametrize(("count", "reason"), [(2, "events-dropped"), (3, "data-missing")])
+def test_a_child_that_cannot_reach_the_spool_is_missed(launch, habits, count, reason):
+    script = f"ulimit -n 64; exec {habits} runs_out_of_descriptors {count}"
+    assert launch("sh", "-c", script).returncode == 0
+    assert reasons(report()) == [reason]
+
+
+def test_a_job_that_adopts_orphans_does_not_wait_for_the_collector(launch, habits):
+    assert launch(habits, "reaps_orphans").returncode == 0
+    assert (files(), added()) == (["graphbloat.db"], 100)
+
+
 def test_a_deleted_spool_is_not_clean(habits):
     _, document = watch("sh", "-c", f"{habits} healthy; rm -r graphbloat.db.spool")
     assert "data-missing" in reasons(document)
@@ -134,8 +146,9 @@ def test_what_a_killed_collector_left_is_collected_exactly_once(habits):
     assert (errors(report())[0]["added"], reasons(report())) == (9000, ["job-killed"])
 
 
-def test_a_child_with_its_own_environment_is_noticed(habits):
-    script = f"{habits} healthy; env -i {habits} waits_for_input"
+@pytest.mark.parametrize("change", ["-i", "-u GRAPHBLOAT_TICKET GRAPHBLOAT_OUTPUT=other.db"])
+def test_a_child_with_its_own_environment_is_noticed(habits, change):
+    script = f"{habits} healthy; env {change} {habits} waits_for_input"
     with started(GRAPHBLOAT, "run", "sh", "-c", script) as wrapper:
         assert wrapper.stdout.readline() == "grown\n"
         eventually(lambda: "unobserved" in reasons(report()))

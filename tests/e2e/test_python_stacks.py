@@ -7,9 +7,10 @@ import textwrap
 from pathlib import Path
 
 import pytest
-from harness import BUILD, GRAPHBLOAT, PROGRAMS, errors, execute, graphbloat, marked, report, watch
+from harness import PACKAGES, write, BUILD, GRAPHBLOAT, PROGRAMS, errors, execute, graphbloat, marked, report, watch
 
-PACKAGES = Path("env/site-packages")
+pytestmark = pytest.mark.usefixtures("binding")
+
 LOOP = """from miniflow_binding import add, one, run
 for step in range(30):  # LOOP
     run(add(one, one))  # BLOAT
@@ -19,19 +20,6 @@ for step in range(30):  # LOOP
 @pytest.fixture
 def any_python(pytestconfig, request):
     return request.getfixturevalue("python") if pytestconfig.getoption("python") else sys.executable
-
-
-@pytest.fixture(autouse=True)
-def binding(in_empty_folder, monkeypatch):
-    PACKAGES.mkdir(parents=True)
-    shutil.copy(PROGRAMS / "miniflow_binding.py", PACKAGES)
-    monkeypatch.setenv("PYTHONPATH", str(PACKAGES.resolve()))
-    monkeypatch.setenv("MINIFLOW_LIBRARY", str(BUILD / "lib/libminiflow.so"))
-
-
-def write(name, text):
-    Path(name).write_text(textwrap.dedent(text))
-    return Path(name).resolve()
 
 
 def the_error(document):
@@ -138,6 +126,24 @@ def test_a_capture_reads_the_same_without_its_sources_and_holds_no_secrets(any_p
     assert graphbloat("report", "env/moved.db").stdout == before
     assert "run(add(one, one))" in before
     assert b"in-the-" not in Path("env/moved.db").read_bytes()
+
+
+def test_a_recursion_is_one_site(any_python):
+    source = write("job.py", """\
+        from miniflow_binding import add, one, run
+        def train(steps):
+            run(add(one, one))
+            return steps and train(steps - 1)
+        train(29)
+        """)
+    assert the_error(watch(any_python, source)[1])["iterations"] == 30
+
+
+def test_a_file_that_is_edited_while_the_job_starts_is_not_quoted(any_python):
+    edit = "import time; time.sleep(0.05); open(__file__, 'w').write('while 1:\\n' * 9)\n"
+    finding = the_error(watch(any_python, write("job.py", edit + LOOP))[1])
+    assert (finding["line"], finding["source"], finding["loop"]) == (4, None, None)
+    assert "was changed" in finding["hint"]
 
 
 def test_hostile_names_stay_text(any_python):

@@ -23,7 +23,7 @@ def test_embedded_bytes_and_the_limit_agree_with_the_graph_def(python):
             for _ in range(10):
                 before = sess.graph_def.ByteSize()
                 sess.run(tf.reduce_sum(tf.constant(data), 0))  # DENSE
-                sess.run(tf.constant(0.5, shape=[512, 512]).op)  # REPEATED
+                tf.constant(0.5, shape=[5000, 5000])  # REPEATED
                 sess.run(tf.constant(["abc", "defg"]))  # STRINGS
             size = sess.graph_def.ByteSize()
             print((2**31 - 1 - size) // (size - before))
@@ -102,6 +102,71 @@ def test_workers_record_into_the_same_capture(python, method):
     (finding,) = errors(document)
     assert [finding["line"], finding["added"]] == [*marked(source, "BLOAT"), 20]
     assert (document["totals"]["runs"], document["reasons"]) == (20, [])
+
+
+def notes(document, kind):
+    return [finding for finding in document["findings"] if finding["kind"] == kind]
+
+
+def test_only_a_small_plan_that_is_run_very_often_is_overhead(python):
+    source = program("""
+        x = tf.placeholder(tf.float32, [None, 2])
+        small, wide = tf.Variable(tf.ones([2, 1])), tf.Variable(tf.ones([2, 20000]))
+        step = tf.train.GradientDescentOptimizer(0.01).minimize
+        losses = [tf.reduce_mean(tf.square(tf.matmul(x, kernel))) for kernel in (small, wide)]
+        few, large = step(losses[0]), step(losses[1])
+        looped = tf.while_loop(lambda i: i < 3, lambda i: i + 1, [0])
+        with tf.Session() as sess:
+            sess.run(tf.global_variables_initializer())
+            for index in range(1000):
+                sess.run(few, {x: np.ones((4, 2))})  # SMALL
+                sess.run(large, {x: np.ones((1, 2))})
+                sess.run(losses[0], {x: np.ones((10000, 2))})
+                sess.run(looped)
+                index and sess.run(small)
+        """)
+    _, document = watch(python, source)
+    (note,) = document["findings"]
+    assert (note["kind"], [note["line"]]) == ("run-overhead", marked(source, "SMALL"))
+    assert (note["iterations"], document["verdict"]) == (1000, "clean")
+    assert 0 < note["lost_seconds"] < document["job"]["seconds"]
+    assert "an in-graph loop would save" in note["cause"]
+
+
+@pytest.mark.parametrize("flow", ["disable", "enable"], ids=["v1", "v2"])
+def test_a_loop_that_only_waits_for_an_outside_op_is_noted(python, flow):
+    source = program(f"""
+        tf.{flow}_control_flow_v2()
+        queue = tf.FIFOQueue(100, tf.float32, shapes=[[]])
+        weight = tf.Variable(3.0, use_resource=True)
+        optimizer = tf.train.GradientDescentOptimizer(0.1)
+        train = optimizer.minimize(tf.square(weight))  # OUTSIDE
+        dropped = queue.dequeue()  # OUTSIDE
+        batch, reset = queue.dequeue(), weight.assign(3.0)
+        checked = tf.assert_less(weight, 100.0)
+
+        def waiting_for(make):
+            def body(index):
+                with tf.control_dependencies([make()]):
+                    return index + 1
+            return tf.while_loop(lambda index: index < 5, body, [0], parallel_iterations=1)
+
+        loops = [waiting_for(lambda: train), waiting_for(lambda: dropped), waiting_for(lambda: checked)]
+        loops.append(waiting_for(lambda: weight.assign_sub(queue.dequeue() * batch)))
+        with tf.control_dependencies([reset]):
+            loops.append(waiting_for(lambda: weight.assign_add(1.0)))
+        with tf.control_dependencies([reset]):
+            loops.append(tf.identity(weight))
+        with tf.Session() as sess:
+            sess.run([weight.initializer, queue.enqueue_many([np.ones(50)])])
+            print([sess.run(loop) for loop in loops])
+        """)
+    _, document = watch(python, source)
+    found = notes(document, "outside-loop")
+    assert [note["line"] for note in found] == marked(source, "OUTSIDE")
+    assert "ApplyGradientDescent" in found[0]["cause"] and "QueueDequeue" in found[1]["cause"]
+    assert [(line["role"], line["function"]) for line in found[0]["related"]] in ([("waits", "body")], [("waits", "waiting_for")])
+    assert document["verdict"] == "clean"
 
 
 def test_a_graph_that_never_runs_is_inconclusive(python):

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -112,6 +113,30 @@ static void daemonises(void)
     bloat();
 }
 
+/* The child has no descriptor to spare at its first event, or, if `count` is odd, at any. */
+static void runs_out_of_descriptors(void)
+{
+    healthy();
+    if (fork() == 0) {
+        while (dup(STDIN_FILENO) >= 0)
+            continue;
+        model m = open_model();
+        if (count % 2 == 0)
+            closefrom(3);
+        grow(&m);
+        _exit(0);
+    }
+    wait(NULL);
+}
+
+static void reaps_orphans(void)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    bloat();
+    while (wait(NULL) > 0)
+        continue;
+}
+
 static void kills_itself(void)
 {
     healthy();
@@ -201,7 +226,7 @@ int main(int argc, char **argv)
         HABIT(execs),        HABIT(daemonises),
         HABIT(kills_itself), HABIT(waits_for_input),
         HABIT(introspects),  HABIT(reuses_descriptors),
-        HABIT(unloads),      HABIT(looks_for_tensorflow),
+        HABIT(unloads), HABIT(runs_out_of_descriptors), HABIT(reaps_orphans),      HABIT(looks_for_tensorflow),
     };
     if (argc > 2)
         count = (int)strtol(argv[2], NULL, 10);

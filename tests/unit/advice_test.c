@@ -38,6 +38,15 @@ TEST_EACH(the_fix_follows_the_op_types, cases)
     free(found.ops.items);
 }
 
+TEST(a_stray_slice_and_many_small_constants_do_not_choose_the_fix)
+{
+    finding gradients = {.kind = KIND_GROWTH, .iterations = 10, .bytes = 30000};
+    op_counts_add(&gradients.ops, "Const", 3000);
+    op_counts_add(&gradients.ops, "StridedSlice", 100);
+    ck_assert(contains(fix_for_additions(&gradients), "these ops once"));
+    free(gradients.ops.items);
+}
+
 TEST(the_limit_is_given_only_for_tensorflow_and_within_reach)
 {
     graph_mass half_full = {0, 1 << 30}, mebibyte = {1, (1 << 20) - 100}, scalar = {3, 4};

@@ -126,6 +126,30 @@ TEST(both_lines_of_a_three_step_chain_are_growth)
     expect(job, 0, VERDICT_BLOAT, KIND_GROWTH);
 }
 
+TEST(a_long_sweep_that_multiplies_the_graph_is_growth)
+{
+    script *job = script_start();
+    warm_up(job);
+    node first = job->size + 1;
+    for (int i = 0; i < 100; i++)
+        add(job, MODEL_LINE, "DecodeJpeg", 0, 0);
+    for (node image = first; image < first + 100; image++) {
+        for (int i = 0; i < 20; i++)
+            add(job, SUSPECT, "Conv2D", i == 0 ? image : job->size, 0);
+        run(job, job->size, 1);
+    }
+    expect(job, 0, VERDICT_BLOAT, KIND_GROWTH);
+}
+
+TEST(a_few_well_used_repeats_are_growth_if_each_embeds_the_data)
+{
+    script *job = script_start();
+    warm_up(job);
+    for (int epoch = 0; epoch < 3; epoch++)
+        run(job, add(job, SUSPECT, "Const", 0, 1000000), 100);
+    expect(job, 0, VERDICT_BLOAT, KIND_GROWTH);
+}
+
 TEST(twice_is_not_a_loop)
 {
     script *job = script_start();

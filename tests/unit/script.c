@@ -48,6 +48,7 @@ script *script_start(void)
     job->writer.process =
         store_do(job->capture, "add_process", INTEGER(2), INTEGER(1), TEXT("train"));
     job->thread = 1;
+job->execute_ns = EXECUTE_NS;
     job->asked.depth = DEPTH_REPORT;
     ingester_init(&job->rows, job->capture, 0, "/nowhere");
     new_graph(job, MODEL_LINE);
@@ -76,6 +77,11 @@ void close_session(script *job)
     PLAY(job, GB_RECORD_SESSION_CLOSED, gb_change_record, "", "", job->session, ++job->clock_ns);
 }
 
+void close_graph(script *job)
+{
+    PLAY(job, GB_RECORD_GRAPH_CLOSED, gb_change_record, "", "", job->graph, ++job->clock_ns);
+}
+
 node add(script *job, int line, const char *op, node target, uint64_t bytes)
 {
     job->size++;
@@ -94,7 +100,7 @@ void run(script *job, node fetch, int times)
              site_at(job, RUN_LINE), fetch, job->plan_nodes, job->plan_bytes);
     for (int i = 0; i < times; i++) {
         PLAY(job, GB_RECORD_RUN, gb_run_record, "", "", job->session, key, ++job->clock_ns,
-             is_new && i == 0 ? PREPARE_NS : 0, EXECUTE_NS, GAP_NS, job->size, job->thread,
+             is_new && i == 0 ? PREPARE_NS : 0, (uint64_t)job->execute_ns, GAP_NS, job->size, job->thread,
              map_get(&job->has_added, job->thread) == 2);
         map_put(&job->has_added, job->thread, 1);
     }

@@ -24,7 +24,8 @@ typedef struct script {
     uint64_t clock_ns;
     uint64_t keys;
     uint64_t graph, session, size; /* the current ones */
-    uint32_t thread;
+    int64_t execute_ns;
+uint32_t thread;
     uint32_t caller;                 /* a line further out on the stack, or 0 */
     map has_added;                   /* by thread: 1 for no, 2 for yes */
     node train;                      /* the op of the model that a graph starts with */
@@ -39,6 +40,7 @@ script *script_start(void);
 void new_graph(script *job, int line);
 void new_session(script *job, int line);
 void close_session(script *job);
+void close_graph(script *job);
 
 node add(script *job, int line, const char *op, node target, uint64_t bytes);
 void run(script *job, node fetch, int times);

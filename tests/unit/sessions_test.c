@@ -1,4 +1,4 @@
-/* The rules for whole graphs and for sessions, on synthetic event streams. */
+/* The rules for whole graphs, sessions and runs, on synthetic event streams. */
 #include "tests/unit/script.h"
 #include "tests/unit/unit.h"
 
@@ -45,6 +45,44 @@ TEST(a_well_used_graph_per_trial_is_clean)
 {
     script *job = graph_per_iteration(100, 6, 2);
     ck_assert_uint_eq(judge(job, 0)->findings.count, 0);
+    script_free(job);
+}
+
+TEST(loading_weights_one_by_one_is_no_use_of_a_graph)
+{
+    script *job = script_start();
+    for (int request = 0; request < 10; request++) {
+        new_graph(job, GRAPH_LINE);
+        new_session(job, SESSION_LINE);
+        for (int i = 0; i < 8; i++)
+            add(job, MODEL_LINE, "Assign", 0, 0);
+        for (node fetch = 1; fetch <= job->size; fetch++)
+            run(job, fetch, 1);
+        close_session(job);
+    }
+    ck_assert_int_eq(finding_on(judge(job, 0), GRAPH_LINE)->kind, KIND_CHURN);
+    script_free(job);
+}
+
+static const struct {
+    uint64_t nodes, bytes;
+    int runs;
+    bool is_overhead;
+} plans[] = {{256, 65536, 1000, true}, {256, 65536, 999, false}, {257, 4, 1000, false}, {1, 65537, 1000, false}, {0, 0, 1000, false}};
+
+TEST_EACH(a_thousand_runs_of_a_small_plan_are_overhead, plans)
+{
+    script *job = script_start();
+    job->plan_nodes = plans[_i].nodes;
+    job->plan_bytes = plans[_i].bytes;
+    run(job, job->train, plans[_i].runs);
+    const report *result = judge(job, 0);
+    ck_assert_uint_eq(result->findings.count, plans[_i].is_overhead);
+    each (found, result->findings) {
+        ck_assert_int_eq(found->kind, KIND_RUN_OVERHEAD);
+        ck_assert_int_eq(found->lost_ns, INT64_C(1000) * GAP_NS);
+        ck_assert_int_eq(found->last_latency_ns, EXECUTE_NS + PREPARE_NS / 1000);
+    }
     script_free(job);
 }
 

@@ -30,8 +30,8 @@ static void write_header(html_page *to)
 {
     const report *result = to->words.result;
     const char *name = verdict_name(result->verdict);
-    fprintf(to->out, "<header class=\"%s\">\n<h1><span class=\"badge\">%s</span> %s</h1>\n",
-            name, name, headline_of(result));
+    fprintf(to->out, "<header class=\"%s\">\n<h1><span class=\"badge\">%s</span> %s</h1>\n", name,
+            name, headline_of(result));
     write_between(to, "<p><code>", phrase_command(&to->words), SENTENCE_LIMIT,
                   "</code></p>\n<ul class=\"notices\">");
     for (size_t i = 0; i < result->reasons.count && i < NOTICES_SHOWN; i++)

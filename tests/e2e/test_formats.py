@@ -1,0 +1,106 @@
+"""Each format, read by a parser that is not ours, on a job whose every name is hostile."""
+
+import json
+import sys
+from pathlib import Path
+from urllib.parse import unquote_to_bytes
+
+import junitparser
+import pytest
+from harness import HOSTILE, SCHEMA, graphbloat, query, rendered, report, watch, watch_hostile_job, write
+from markdown_it import MarkdownIt
+from sarif_pydantic import Sarif
+
+pytestmark = pytest.mark.usefixtures("binding")
+
+GATE = ("--ignore", "ignore", "--max-nodes", "5")
+
+
+@pytest.fixture
+def job(binding):
+    write(".git/HEAD", "")
+    write("ignore", "known\n")
+    return watch_hostile_job()
+
+
+@pytest.mark.parametrize("format", ["text", "json", "html", "markdown", "sarif", "junit", "trace"])
+def test_output_is_valid_utf8_with_no_escape_code(job, format):
+    output = graphbloat("report", *GATE, "--format", format, text=False, errors=None).stdout
+    assert "caf\u00e9" in output.decode() and b"\x1b" not in output
+
+
+def test_the_schema_refuses_a_report_that_lacks_a_field(job):
+    document = report(*GATE)
+    del document["findings"][0]["line"]
+    assert not SCHEMA.is_valid(document)
+
+
+def test_sarif_has_relative_paths_fingerprints_and_suppressions(job):
+    document = report(*GATE)
+    (run,) = Sarif.model_validate_json(rendered("sarif", *GATE)).runs
+    expected = document["findings"] + document["suppressed"]
+    assert [finding["kind"] for finding in expected] == ["growth", "budget", "late", "growth"]
+    for result, finding in zip(run.results, expected, strict=True):
+        place = result.locations[0].physical_location
+        assert unquote_to_bytes(place.artifact_location.uri) == bytes(job.relative_to(Path.cwd()))
+        assert place.region.start_line == finding["line"]
+        assert (result.rule_id, result.level) == (finding["kind"], finding["severity"])
+        assert run.tool.driver.rules[result.rule_index].id == finding["kind"]
+        assert list(result.partial_fingerprints.values()) == [finding["id"]]
+        assert bool(result.suppressions) == ("suppressed_by" in finding)
+
+
+def test_junit_has_a_case_for_each_finding(job):
+    (suite,) = junitparser.JUnitXml.fromstring(rendered("junit", *GATE).encode())
+    outcomes = [[type(result).__name__ for result in case.result] for case in suite]
+    assert outcomes == [[], ["Failure"], ["Failure"], [], ["Skipped"]]
+    assert (suite.tests, suite.failures, suite.errors, suite.skipped) == (5, 2, 0, 1)
+    assert HOSTILE.partition("\x1b")[0] in list(suite)[1].name
+
+
+def test_an_inconclusive_job_passes_in_no_format():
+    watch("true")
+    (run,) = Sarif.model_validate_json(rendered("sarif")).runs
+    assert run.invocations[0].execution_successful is False
+    (suite,) = junitparser.JUnitXml.fromstring(rendered("junit").encode())
+    assert [type(case.result[0]) for case in suite] == [junitparser.Error]
+    assert rendered("markdown").startswith("## graphbloat: inconclusive")
+
+
+def tokens_of(markdown):
+    tokens = MarkdownIt("commonmark", {"html": True}).enable("table").parse(markdown)
+    return tokens + [child for token in tokens for child in token.children or []]
+
+
+def test_markdown_has_the_users_text_only_as_code(job):
+    watch(sys.executable, "-c", "import miniflow_binding as m; m.run(m.one)")
+    Path("graphbloat.db").rename("small.db")
+    comment = rendered("markdown", *GATE, "graphbloat.db.old")
+    diff = graphbloat("diff", "--format=markdown", "small.db", "graphbloat.db.old").stdout
+    for tokens in map(tokens_of, (comment, diff)):
+        marked = {token.type for token in tokens if "script" in token.content} - {"inline"}
+        assert {"code_inline"} <= marked <= {"code_inline", "fence"}
+        assert any(HOSTILE.partition("\x1b")[0] in token.content for token in tokens if token.type == "code_inline")
+    cells = [token.type for token in tokens_of(diff)]
+    assert cells.count("td_open") == 4 * (cells.count("tr_open") - 1) > 0
+
+
+def test_the_trace_has_a_slice_for_each_run(habits):
+    watch(habits, "bloat")
+    events = json.loads(rendered("trace"))["traceEvents"]
+    assert all(event.keys() >= {"ph", "name", "pid", "tid", "ts"} for event in events)
+    slices = [event for event in events if event.get("cat") == "run"]
+    runs = query("SELECT begin_ns, prepare_ns + execute_ns, graph_size FROM runs ORDER BY id")
+    assert [(round(e["ts"] * 1e3), round(e["dur"] * 1e3), e["args"]["graph_size"]) for e in slices] == runs
+    live = [value for e in events if e["name"] == "live units" for value in e["args"].values()]
+    assert max(live) == 100
+
+
+def test_op_times_are_by_type_and_by_creating_line(habits):
+    assert watch(habits, "bloat")[1]["op_times"] is None
+    assert "creating line" in graphbloat("run", "--profile-ops", habits, "bloat").stderr
+    times = report()["op_times"]
+    assert {entry["op"]: entry["calls"] for entry in times["ops"]}["Add"] == 100
+    assert {entry["function"]: entry["calls"] for entry in times["lines"]}["grow"] == 100
+    assert 0 < sum(entry["seconds"] for entry in times["lines"]) <= report()["totals"]["run_seconds"]
+    assert "measured nothing" in graphbloat("run", "--profile-ops", "true").stderr
