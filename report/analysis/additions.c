@@ -31,6 +31,7 @@ static void judge_trail(inquiry *state, const trail *path)
 
     bool is_growth = trail_is_growth(past, path, state->known->has_ended);
     if (is_growth) {
+        past->graphs.items[path->graph].has_growth = true;
         map_put(&state->guilty_sites, (uint64_t)path->site, true);
         graph_mass *rate = &state->per_iteration[path->graph];
         rate->nodes += (double)path->added / (double)path->visits.count;

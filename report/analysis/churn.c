@@ -16,9 +16,10 @@ static uint64_t series_key(const graph_history *graph)
     return key_pair((uint64_t)graph->process, (uint64_t)graph->site);
 }
 
+/* A graph that grows runs each plan once too, but that is its growth's doing. */
 static bool is_barely_used(const graph_history *graph)
 {
-    return graph->runs > 0 && graph->runs <= BARELY_USED_RUNS;
+    return graph->runs > 0 && graph->runs <= BARELY_USED_RUNS && !graph->has_growth;
 }
 
 static bool is_churn(const graph_series *graphs, int64_t end, bool job_has_ended)

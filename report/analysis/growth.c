@@ -90,11 +90,11 @@ static bool persists(const repeats *starts, const graph_history *graph)
 static bool multiplies_graph(const history *past, const trail *path)
 {
     int64_t added = 0; /* after the first round, which may hold the model too */
-for (size_t i = 1; i < path->visits.count; i++) {
-const round_history *round = &past->rounds.items[path->visits.items[i].round];
-if (round->runs_before > past->rounds.items[path->visits.items[i - 1].round].runs_before)
-added += round->added;
-}
+    for (size_t i = 1; i < path->visits.count; i++) {
+        const round_history *round = &past->rounds.items[path->visits.items[i].round];
+        if (round->runs_before > past->rounds.items[path->visits.items[i - 1].round].runs_before)
+            added += round->added;
+    }
     return added / SWEEP_GROWTH_FACTOR >= path->first_position;
 }
 

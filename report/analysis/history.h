@@ -23,7 +23,8 @@ typedef struct graph_history {
     int64_t added;
     int64_t size; /* more than `added` if a forked child inherited it */
     int64_t bytes;
-    int64_t uses; /* the sum over its rounds */
+    int64_t uses;    /* the sum over its rounds */
+    bool has_growth; /* set by find_additions */
 } graph_history;
 
 /* A node of a round works on the older node at `position`. */

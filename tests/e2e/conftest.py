@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import BUILD, PACKAGES, PROGRAMS,  compile_program
+from harness import BUILD, PACKAGES, PROGRAMS, compile_program
 
 
 def pytest_addoption(parser):

@@ -12,9 +12,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import (assert_refused,
+from harness import (
     BUILD,
     GRAPHBLOAT,
+    assert_refused,
     eventually,
     execute,
     graphbloat,

@@ -7,7 +7,17 @@ from urllib.parse import unquote_to_bytes
 
 import junitparser
 import pytest
-from harness import HOSTILE, SCHEMA, graphbloat, query, rendered, report, watch, watch_hostile_job, write
+from harness import (
+    HOSTILE,
+    SCHEMA,
+    graphbloat,
+    query,
+    rendered,
+    report,
+    watch,
+    watch_hostile_job,
+    write,
+)
 from markdown_it import MarkdownIt
 from sarif_pydantic import Sarif
 
@@ -80,7 +90,11 @@ def test_markdown_has_the_users_text_only_as_code(job):
     for tokens in map(tokens_of, (comment, diff)):
         marked = {token.type for token in tokens if "script" in token.content} - {"inline"}
         assert {"code_inline"} <= marked <= {"code_inline", "fence"}
-        assert any(HOSTILE.partition("\x1b")[0] in token.content for token in tokens if token.type == "code_inline")
+        assert any(
+            HOSTILE.partition("\x1b")[0] in token.content
+            for token in tokens
+            if token.type == "code_inline"
+        )
     cells = [token.type for token in tokens_of(diff)]
     assert cells.count("td_open") == 4 * (cells.count("tr_open") - 1) > 0
 
@@ -91,7 +105,9 @@ def test_the_trace_has_a_slice_for_each_run(habits):
     assert all(event.keys() >= {"ph", "name", "pid", "tid", "ts"} for event in events)
     slices = [event for event in events if event.get("cat") == "run"]
     runs = query("SELECT begin_ns, prepare_ns + execute_ns, graph_size FROM runs ORDER BY id")
-    assert [(round(e["ts"] * 1e3), round(e["dur"] * 1e3), e["args"]["graph_size"]) for e in slices] == runs
+    assert [
+        (round(e["ts"] * 1e3), round(e["dur"] * 1e3), e["args"]["graph_size"]) for e in slices
+    ] == runs
     live = [value for e in events if e["name"] == "live units" for value in e["args"].values()]
     assert max(live) == 100
 
@@ -102,5 +118,7 @@ def test_op_times_are_by_type_and_by_creating_line(habits):
     times = report()["op_times"]
     assert {entry["op"]: entry["calls"] for entry in times["ops"]}["Add"] == 100
     assert {entry["function"]: entry["calls"] for entry in times["lines"]}["grow"] == 100
-    assert 0 < sum(entry["seconds"] for entry in times["lines"]) <= report()["totals"]["run_seconds"]
+    assert (
+        0 < sum(entry["seconds"] for entry in times["lines"]) <= report()["totals"]["run_seconds"]
+    )
     assert "measured nothing" in graphbloat("run", "--profile-ops", "true").stderr

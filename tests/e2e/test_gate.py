@@ -28,7 +28,9 @@ for step in range(steps):
 
 
 def train(*options, layers=99, steps=20, leaks=0):
-    return graphbloat("run", *options, "--", sys.executable, write("job.py", MODEL), layers, steps, leaks)
+    return graphbloat(
+        "run", *options, "--", sys.executable, write("job.py", MODEL), layers, steps, leaks
+    )
 
 
 def check(*options):
@@ -56,7 +58,9 @@ def test_the_life_of_a_pull_request(python, monkeypatch, tmp_path):
     def push(checkout, source, *gate):
         write(tmp_path / checkout / ".git/HEAD", "")
         monkeypatch.chdir(tmp_path / checkout)
-        return graphbloat("run", "--check", *baseline, *gate, python, write("model/train.py", source))
+        return graphbloat(
+            "run", "--check", *baseline, *gate, python, write("model/train.py", source)
+        )
 
     baseline = ("--baseline", tmp_path / "baseline.json")
     assert push("main", TENSORFLOW_MODEL, "--update").returncode == 0
@@ -81,18 +85,26 @@ def test_the_life_of_a_pull_request(python, monkeypatch, tmp_path):
 
     write("ignore", f"{growth['id']}  # known, and to be mended\n")
     assert check(*allowed, "--ignore", "ignore") == 0
-    assert [found["id"] for found in report(*allowed, "--ignore", "ignore")["suppressed"]] == [growth["id"]]
+    assert [found["id"] for found in report(*allowed, "--ignore", "ignore")["suppressed"]] == [
+        growth["id"]
+    ]
     assert check(*baseline, "--ignore", "ignore") == 1
 
 
 def test_budgets_are_exact_and_inclusive():
     assert train("--check", *BASELINE, "--update").returncode == 0
     train(layers=128)
-    assert [check(*BASELINE, "--max-growth", growth) for growth in ("28.999999", "29", "29%")] == [1, 0, 0]
+    assert [check(*BASELINE, "--max-growth", growth) for growth in ("28.999999", "29", "29%")] == [
+        1,
+        0,
+        0,
+    ]
     assert [check("--max-nodes", nodes) for nodes in (0, 128, 129)] == [1, 1, 0]
     (finding,) = errors(report(*BASELINE))
     assert (finding["kind"], finding["line"], finding["added"]) == ("budget", LAYER, 29)
-    assert [(line["role"], line["line"], line["added"]) for line in finding["related"]] == [("grew", LAYER, 29)]
+    assert [(line["role"], line["line"], line["added"]) for line in finding["related"]] == [
+        ("grew", LAYER, 29)
+    ]
     train(layers=5)
     assert check(*BASELINE) == 0
 
@@ -145,16 +157,20 @@ def test_edited_files_read_the_same_however_they_were_saved(form):
     assert report(*BASELINE, "--ignore", "ignore") == expected
 
 
-@pytest.mark.parametrize(("option", "content", "cause"), [
-    ("--ignore", b"fine\nbad\x00\n", "file:2: the ignore file is not text"),
-    ("--ignore", b"\n\ncaf\xe9.py\n", "file:3: the pattern"),
-    ("--ignore", b"model[.py\n", "never closed"),
-    ("--ignore", b"<<<<<<< ours\n", "merge conflict"),
-    ("--ignore", b"#" * (16 * 2**20 + 1), "larger than 16 MB"),
-    ("--baseline", b" " * (16 * 2**20 + 1), "larger than 16 MB"),
-    ("--baseline", b"[" * 10**6, "nested"),
-    ("--baseline", b"\n", "empty"),
-], ids=lambda value: str(value[:12]))
+@pytest.mark.parametrize(
+    ("option", "content", "cause"),
+    [
+        ("--ignore", b"fine\nbad\x00\n", "file:2: the ignore file is not text"),
+        ("--ignore", b"\n\ncaf\xe9.py\n", "file:3: the pattern"),
+        ("--ignore", b"model[.py\n", "never closed"),
+        ("--ignore", b"<<<<<<< ours\n", "merge conflict"),
+        ("--ignore", b"#" * (16 * 2**20 + 1), "larger than 16 MB"),
+        ("--baseline", b" " * (16 * 2**20 + 1), "larger than 16 MB"),
+        ("--baseline", b"[" * 10**6, "nested"),
+        ("--baseline", b"\n", "empty"),
+    ],
+    ids=lambda value: str(value[:12]),
+)
 def test_a_malformed_file_gets_its_cause_before_the_job_runs(option, content, cause):
     Path("file").write_bytes(content)
     assert_refused(graphbloat("run", "--check", option, "file", "touch", "ran"), 125, cause)
@@ -173,7 +189,9 @@ def test_an_ignored_finding_stays_visible_and_an_idle_pattern_is_warned_of():
 def test_strict_fails_on_one_late_addition():
     train(leaks=1)
     assert (check(), check("--strict")) == (0, 1)
-    assert [(found["kind"], found["line"]) for found in errors(report("--strict"))] == [("late", LEAK)]
+    assert [(found["kind"], found["line"]) for found in errors(report("--strict"))] == [
+        ("late", LEAK)
+    ]
     assert train("--check", "--strict").returncode == 0
 
 
@@ -198,9 +216,20 @@ def test_diff_matches_moved_lines_and_finds_what_is_new_or_fixed():
     train("-o", "old.db", steps=10)
     graphbloat("run", "-o", "new.db", sys.executable, write("job.py", "\n" + MODEL), 102, 20, 20)
     changes = json.loads(graphbloat("diff", "--format", "json", "old.db", "new.db").stdout)
-    assert [(line["line"], line["old"]["added"], line["new"]["added"], line["old"]["runs"], line["new"]["runs"])
-        for line in changes["lines"]] == [(LEAK + 1, 0, 20, 0, 20), (LAYER + 1, 99, 102, 0, 0), (11, 0, 0, 10, 20)]
-    assert ([found["line"] for found in changes["new_findings"]], changes["fixed_findings"]) == ([LEAK + 1], [])
+    assert [
+        (
+            line["line"],
+            line["old"]["added"],
+            line["new"]["added"],
+            line["old"]["runs"],
+            line["new"]["runs"],
+        )
+        for line in changes["lines"]
+    ] == [(LEAK + 1, 0, 20, 0, 20), (LAYER + 1, 99, 102, 0, 0), (11, 0, 0, 10, 20)]
+    assert ([found["line"] for found in changes["new_findings"]], changes["fixed_findings"]) == (
+        [LEAK + 1],
+        [],
+    )
     backwards = graphbloat("diff", "new.db", "old.db")
     assert backwards.returncode == 0
     assert f"fixed: growth at job.py:{LEAK + 1} in leak" in backwards.stdout

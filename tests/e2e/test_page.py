@@ -53,12 +53,18 @@ def test_the_charts_have_the_captures_points(open_report, habits):
     assert page.locator("#live text.y").all_text_contents()[-1] == "400"
     top = points(page.locator("#live polygon").first)[1:-1]
     ((begin, end),) = query("SELECT min(opened_ns), last_event_ns FROM graphs, processes")
-    slices = [int((time - begin) / (end - begin) * 300) for (time,) in query("SELECT time_ns FROM births")]
+    slices = [
+        int((time - begin) / (end - begin) * 300) for (time,) in query("SELECT time_ns FROM births")
+    ]
     live = [sum(born <= index for born in slices) for index in range(300)]
     assert [x for x, _ in top] == list(range(300))
-    assert [y for _, y in top] == pytest.approx([HEIGHT * (1 - count / 400) for count in live], abs=0.5)
+    assert [y for _, y in top] == pytest.approx(
+        [HEIGHT * (1 - count / 400) for count in live], abs=0.5
+    )
 
-    busy = {int((time - begin) / (end - begin) * 300) for (time,) in query("SELECT begin_ns FROM runs")}
+    busy = {
+        int((time - begin) / (end - begin) * 300) for (time,) in query("SELECT begin_ns FROM runs")
+    }
     for chart in ("prepare", "execute"):
         assert [x for x, _ in points(page.locator(f"#{chart} polyline"))] == sorted(busy)
     ((slowest,),) = query("SELECT begin_ns FROM runs ORDER BY execute_ns DESC LIMIT 1")

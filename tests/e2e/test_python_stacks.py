@@ -3,11 +3,20 @@
 import json
 import shutil
 import sys
-import textwrap
 from pathlib import Path
 
 import pytest
-from harness import PACKAGES, write, BUILD, GRAPHBLOAT, PROGRAMS, errors, execute, graphbloat, marked, report, watch
+from harness import (
+    GRAPHBLOAT,
+    PACKAGES,
+    errors,
+    execute,
+    graphbloat,
+    marked,
+    report,
+    watch,
+    write,
+)
 
 pytestmark = pytest.mark.usefixtures("binding")
 
@@ -129,14 +138,17 @@ def test_a_capture_reads_the_same_without_its_sources_and_holds_no_secrets(any_p
 
 
 def test_a_recursion_is_one_site(any_python):
-    source = write("job.py", """\
+    source = write(
+        "job.py",
+        """\
         from miniflow_binding import add, one, run
         def train(steps):
             run(add(one, one))
             return steps and train(steps - 1)
         train(29)
-        """)
-    assert the_error(watch(any_python, source)[1])["iterations"] == 30
+        """,
+    )
+    assert the_error(watch(any_python, source)[1])["added"] == 30
 
 
 def test_a_file_that_is_edited_while_the_job_starts_is_not_quoted(any_python):

@@ -151,7 +151,7 @@ def test_a_loop_that_only_waits_for_an_outside_op_is_noted(python, flow):
                     return index + 1
             return tf.while_loop(lambda index: index < 5, body, [0], parallel_iterations=1)
 
-        loops = [waiting_for(lambda: train), waiting_for(lambda: dropped), waiting_for(lambda: checked)]
+        loops = [waiting_for(lambda: op) for op in (train, dropped, checked)]
         loops.append(waiting_for(lambda: weight.assign_sub(queue.dequeue() * batch)))
         with tf.control_dependencies([reset]):
             loops.append(waiting_for(lambda: weight.assign_add(1.0)))
@@ -165,7 +165,10 @@ def test_a_loop_that_only_waits_for_an_outside_op_is_noted(python, flow):
     found = notes(document, "outside-loop")
     assert [note["line"] for note in found] == marked(source, "OUTSIDE")
     assert "ApplyGradientDescent" in found[0]["cause"] and "QueueDequeue" in found[1]["cause"]
-    assert [(line["role"], line["function"]) for line in found[0]["related"]] in ([("waits", "body")], [("waits", "waiting_for")])
+    assert [(line["role"], line["function"]) for line in found[0]["related"]] in (
+        [("waits", "body")],
+        [("waits", "waiting_for")],
+    )
     assert document["verdict"] == "clean"
 
 

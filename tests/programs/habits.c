@@ -221,12 +221,13 @@ int main(int argc, char **argv)
         const char *name;
         void (*act)(void);
     } habits[] = {
-        HABIT(bloat),        HABIT(healthy),
-        HABIT(threads),      HABIT(forks),
-        HABIT(execs),        HABIT(daemonises),
-        HABIT(kills_itself), HABIT(waits_for_input),
-        HABIT(introspects),  HABIT(reuses_descriptors),
-        HABIT(unloads), HABIT(runs_out_of_descriptors), HABIT(reaps_orphans),      HABIT(looks_for_tensorflow),
+        HABIT(bloat),         HABIT(healthy),
+        HABIT(threads),       HABIT(forks),
+        HABIT(execs),         HABIT(daemonises),
+        HABIT(kills_itself),  HABIT(waits_for_input),
+        HABIT(introspects),   HABIT(reuses_descriptors),
+        HABIT(unloads),       HABIT(runs_out_of_descriptors),
+        HABIT(reaps_orphans), HABIT(looks_for_tensorflow),
     };
     if (argc > 2)
         count = (int)strtol(argv[2], NULL, 10);

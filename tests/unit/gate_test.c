@@ -5,8 +5,8 @@
 
 static const int64_t allowances[][3] = {
     /* size, millionths of a percent, allowed */
-    {1000, 0, 1000}, {1000, 700000, 1007}, {1000, 699999, 1006}, {100, 29000000, 129},
-    {0, 50000000, 0}, {INT64_MAX / 2, INT64_MAX, INT64_MAX},
+    {1000, 0, 1000},      {1000, 700000, 1007}, {1000, 699999, 1006},
+    {100, 29000000, 129}, {0, 50000000, 0},     {INT64_MAX / 2, INT64_MAX, INT64_MAX},
 };
 
 TEST_EACH(an_allowance_is_exact, allowances)
@@ -19,11 +19,24 @@ static const struct {
     const char *pattern;
     bool matches;
 } patterns[] = {
-    {"3f9a1c0e", true}, {"3F9A1C0E", true}, {"3f9a1c0", false},
-    {"step", true}, {"st*", true}, {"ste", false},
-    {"train.py", true}, {"rain.py", false}, {"models/train.py", true}, {"./models/*.py", true},
-    {"/home/me/models/train.py", true}, {"/models/train.py", false}, {"models/", true}, {"model/", false},
-    {"train.py:22", true}, {"train.py:2", false}, {"train.py:step", true}, {"other.py:step", false},
+    {"3f9a1c0e", true},
+    {"3F9A1C0E", true},
+    {"3f9a1c0", false},
+    {"step", true},
+    {"st*", true},
+    {"ste", false},
+    {"train.py", true},
+    {"rain.py", false},
+    {"models/train.py", true},
+    {"./models/*.py", true},
+    {"/home/me/models/train.py", true},
+    {"/models/train.py", false},
+    {"models/", true},
+    {"model/", false},
+    {"train.py:22", true},
+    {"train.py:2", false},
+    {"train.py:step", true},
+    {"other.py:step", false},
 };
 
 TEST_EACH(a_pattern_names_an_id_a_function_or_a_file, patterns)
@@ -33,9 +46,10 @@ TEST_EACH(a_pattern_names_an_id_a_function_or_a_file, patterns)
     ck_assert_int_eq(ignore_matches(patterns[_i].pattern, &found), patterns[_i].matches);
 }
 
-static const char valid[] = "{\"graphbloat_baseline\": 1, \"later\": [[], {}, \"[,\\\"\"],\n"
-                            "\"largest\": {\"nodes\": {\"size\": 7, \"lines\": [\n"
-                            "{\"file\": \"a.py\", \"function\": null, \"source\": \"f(a, b)\", \"count\": 7}]}}}\n";
+static const char valid[] =
+    "{\"graphbloat_baseline\": 1, \"later\": [[], {}, \"[,\\\"\"],\n"
+    "\"largest\": {\"nodes\": {\"size\": 7, \"lines\": [\n"
+    "{\"file\": \"a.py\", \"function\": null, \"source\": \"f(a, b)\", \"count\": 7}]}}}\n";
 
 static bool read_text(const char *text, problem *trouble)
 {
@@ -69,7 +83,8 @@ TEST_EACH(a_malformed_baseline_gets_its_line_and_cause, faults)
     problem trouble;
     char text[sizeof valid + 100];
     const char *place = strstr(valid, faults[_i][0]);
-    snprintf(text, sizeof text, "%.*s%s%s", (int)(place - valid), valid, faults[_i][1], place + strlen(faults[_i][0]));
+    snprintf(text, sizeof text, "%.*s%s%s", (int)(place - valid), valid, faults[_i][1],
+             place + strlen(faults[_i][0]));
     ck_assert(read_text(valid, &trouble));
     ck_assert(!read_text(text, &trouble));
     ck_assert_msg(contains(trouble.text, faults[_i][2]), "%s", trouble.text);

@@ -7,9 +7,9 @@ static size_t rendered_size(renderer *render, const report *result)
 {
     char *text;
     size_t size;
-    FILE *stream = open_memstream(&text, &size);
-    render(result, &(render_target){stream, true});
-    fclose(stream);
+    FILE *memory = open_memstream(&text, &size);
+    render(result, &(render_target){memory, true});
+    fclose(memory);
     free(text);
     return size;
 }
@@ -88,7 +88,8 @@ TEST(the_page_and_the_comment_stay_small_however_much_is_wrong)
     ck_assert_uint_gt(result->findings.count, 1000);
     ck_assert_uint_lt(rendered_size(render_html, result), 1000000);
     ck_assert_uint_lt(rendered_size(render_markdown, result), 65536);
-    renderer *others[] = {render_text, render_json, render_sarif, render_junit, render_trace, render_baseline};
+    renderer *others[] = {render_text,  render_json,  render_sarif,
+                          render_junit, render_trace, render_baseline};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         ck_assert_uint_gt(rendered_size(others[i], result), 100);
     script_free(job);

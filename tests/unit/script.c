@@ -48,7 +48,7 @@ script *script_start(void)
     job->writer.process =
         store_do(job->capture, "add_process", INTEGER(2), INTEGER(1), TEXT("train"));
     job->thread = 1;
-job->execute_ns = EXECUTE_NS;
+    job->execute_ns = EXECUTE_NS;
     job->asked.depth = DEPTH_REPORT;
     ingester_init(&job->rows, job->capture, 0, "/nowhere");
     new_graph(job, MODEL_LINE);
@@ -100,8 +100,8 @@ void run(script *job, node fetch, int times)
              site_at(job, RUN_LINE), fetch, job->plan_nodes, job->plan_bytes);
     for (int i = 0; i < times; i++) {
         PLAY(job, GB_RECORD_RUN, gb_run_record, "", "", job->session, key, ++job->clock_ns,
-             is_new && i == 0 ? PREPARE_NS : 0, (uint64_t)job->execute_ns, GAP_NS, job->size, job->thread,
-             map_get(&job->has_added, job->thread) == 2);
+             is_new && i == 0 ? PREPARE_NS : 0, (uint64_t)job->execute_ns, GAP_NS, job->size,
+             job->thread, map_get(&job->has_added, job->thread) == 2);
         map_put(&job->has_added, job->thread, 1);
     }
 }

@@ -25,7 +25,7 @@ typedef struct script {
     uint64_t keys;
     uint64_t graph, session, size; /* the current ones */
     int64_t execute_ns;
-uint32_t thread;
+    uint32_t thread;
     uint32_t caller;                 /* a line further out on the stack, or 0 */
     map has_added;                   /* by thread: 1 for no, 2 for yes */
     node train;                      /* the op of the model that a graph starts with */

@@ -68,7 +68,11 @@ static const struct {
     uint64_t nodes, bytes;
     int runs;
     bool is_overhead;
-} plans[] = {{256, 65536, 1000, true}, {256, 65536, 999, false}, {257, 4, 1000, false}, {1, 65537, 1000, false}, {0, 0, 1000, false}};
+} plans[] = {{256, 65536, 1000, true},
+             {256, 65536, 999, false},
+             {257, 4, 1000, false},
+             {1, 65537, 1000, false},
+             {0, 0, 1000, false}};
 
 TEST_EACH(a_thousand_runs_of_a_small_plan_are_overhead, plans)
 {
@@ -83,6 +87,21 @@ TEST_EACH(a_thousand_runs_of_a_small_plan_are_overhead, plans)
         ck_assert_int_eq(found->lost_ns, INT64_C(1000) * GAP_NS);
         ck_assert_int_eq(found->last_latency_ns, EXECUTE_NS + PREPARE_NS / 1000);
     }
+    script_free(job);
+}
+
+TEST(graphs_that_each_grow_are_not_also_churn)
+{
+    script *job = script_start();
+    for (int trial = 0; trial < 12; trial++) {
+        new_graph(job, GRAPH_LINE);
+        new_session(job, SESSION_LINE);
+        for (int i = 0; i < 20; i++)
+            run(job, add(job, 30, "Softmax", job->train, 0), 1);
+        close_session(job);
+    }
+    ck_assert_uint_eq(judge(job, 0)->findings.count, 1);
+    ck_assert_int_eq(finding_on(&job->result, 30)->kind, KIND_GROWTH);
     script_free(job);
 }
 
