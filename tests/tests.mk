@@ -43,6 +43,7 @@ define run_tests
 endef
 
 test: test-packages $(TOOLS)/installed $(FRAMEWORKS)/installed
+	@scripts/packages install browser
 	$(call run_tests,)
 
 quick: test-packages $(TOOLS)/installed

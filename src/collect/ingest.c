@@ -23,7 +23,8 @@ static bool define(const event *it, uint64_t key, int64_t row)
     return true;
 }
 
-/* Also notes that the process was alive then. */
+/* Also notes that the process was at work then. Closing things is not work: Python may take
+ * seconds to get round to it at exit. */
 static value since_start(const event *it, uint64_t time_ns)
 {
     int64_t elapsed_ns = (int64_t)(time_ns - it->state->started_ns);
@@ -86,7 +87,8 @@ static bool on_change(const event *it, const char *statement)
 {
     const gb_change_record *change = it->body;
     int64_t row = row_of(it, change->key);
-    store_do(it->capture, statement, INTEGER(row), since_start(it, change->time_ns));
+    store_do(it->capture, statement, INTEGER(row),
+             INTEGER(change->time_ns - it->state->started_ns));
     return row != 0;
 }
 

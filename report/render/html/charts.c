@@ -81,6 +81,14 @@ static void write_x_label(const html_page *to, double share, const char *text)
             100 * share, text);
 }
 
+static bool is_empty(const series *line)
+{
+    for (int i = 0; i < TIMELINE_POINTS; i++)
+        if (line->values[i] > 0)
+            return false;
+    return true;
+}
+
 static void end_time_chart(html_page *to, const series_list *list, bool is_stacked)
 {
     const timeline *span = &to->words.result->profile.over_time;
@@ -100,8 +108,7 @@ static void end_time_chart(html_page *to, const series_list *list, bool is_stack
     }
     fputs("</svg>\n<ul class=\"legend\">", to->out);
     each (line, *list) {
-        if (is_stacked && line == list->items && list->count > 1 &&
-            line->values[TIMELINE_POINTS / 2] == 0 && line->values[TIMELINE_POINTS - 1] == 0)
+        if (is_empty(line))
             continue;
         fprintf(to->out, "<li class=\"s%td\"><svg class=\"key\" aria-hidden=\"true\">%s</svg>",
                 line - list->items + !is_stacked,

@@ -22,7 +22,7 @@ static const char *headline_of(const report *result)
 {
     if (result->verdict == VERDICT_BLOAT)
         return "This job bloats its graph";
-    return result->verdict == VERDICT_CLEAN ? "No graph of this job grows"
+    return result->verdict == VERDICT_CLEAN ? "No graph of this job keeps growing"
                                             : "This job could not be judged";
 }
 
