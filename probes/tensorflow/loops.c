@@ -44,6 +44,21 @@ static bool includes(const tf_controls *controls, const TF_Operation *node)
     return false;
 }
 
+/* Under control_dependencies, only nodes with no input from the same block get the control input.
+ * So what orders a whole loop is found among the ancestors of its initial values. */
+static void gather_ordering(TF_Operation *initial, tf_controls *ordering)
+{
+    TF_Operation *queue[MOST_EXAMINED] = {initial};
+    for (int next = 0, count = initial != NULL; next < count; next++) {
+        tf_controls controls = tf_node_controls(queue[next]);
+        for (int i = 0; i < controls.count && ordering->count < TF_MOST_CONTROLS; i++)
+            if (!includes(ordering, controls.nodes[i]))
+                ordering->nodes[ordering->count++] = controls.nodes[i];
+        for (int i = TF_REAL(TF_OperationNumInputs)(queue[next]); i-- > 0 && count < MOST_EXAMINED;)
+            count += (queue[count] = tf_node_input(queue[next], i)) != NULL;
+    }
+}
+
 static void record_waits(tf_graph *graph, TF_Operation *node, const struct tf_loop *loop,
                          gb_site site)
 {
@@ -67,14 +82,15 @@ void tf_loops_note(tf_graph *graph, TF_Operation *node, gb_site site)
     if (loops->is_closing) {
         loops->depth -= !was_closing && loops->depth > 0;
     } else if (tf_node_is(node, "While") || tf_node_is(node, "StatelessWhile")) {
-        /* Its first input is its counter, which was made under the same ordering as the loop. */
-        record_waits(graph, node,
-                     &(struct tf_loop){graph->size, tf_node_controls(tf_node_input(node, 0))},
-                     site);
+        struct tf_loop loop = {.start = graph->size};
+        gather_ordering(tf_node_input(node, 0), &loop.ordering);
+        record_waits(graph, node, &loop, site);
     } else if (tf_node_is(node, "Merge") && tf_node_is(tf_node_input(node, 0), "Enter")) {
-        loops->next = (struct tf_loop){graph->size, tf_node_controls(node)};
+        loops->next.start = graph->size;
+        gather_ordering(tf_node_input(node, 0), &loops->next.ordering);
     } else if (tf_node_is(node, "LoopCond") && loops->depth < TF_MAX_LOOP_NESTING) {
         loops->open[loops->depth++] = loops->next;
+        loops->next.ordering.count = 0;
     } else if (loops->depth > 0) {
         record_waits(graph, node, &loops->open[loops->depth - 1], site);
     }

@@ -1,6 +1,7 @@
 #include "report/gate/baseline.h"
 
 #include <cjson/cJSON.h>
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <sys/param.h>
@@ -173,6 +174,8 @@ static bool parse(const char *path, const char *text, baseline *budgets, problem
     cJSON *root = cJSON_ParseWithOpts(text, &fault, true);
     if (root == NULL && *fault == '\0')
         return fail(trouble, "%s:%d: the baseline is cut short", path, line_number_at(text, fault));
+    while (root == NULL && fault > text && isspace((unsigned char)*fault))
+        fault--; /* cJSON may point just past it */
     if (root == NULL)
         return fail(trouble,
                     "%s:%d: the baseline is not valid JSON at '%.*s'. Mend it, or write it again "
