@@ -20,8 +20,8 @@ $(RUNTIME): $(call objects_of,runtime,$(RUNTIME_SOURCES))
 	$(CC) $(LDFLAGS) -shared -Wl,-z,defs,-Bsymbolic-functions,-soname,$(@F) $^ \
 	    $(RUNTIME_LIBRARIES) -o $@
 
-# Always with -g: the report is to name their lines.
+# The report is to name their lines: so with -g, and with no tail calls, which leave no frame.
 build/examples/%: runtime/examples/%.c $(RUNTIME)
 	@mkdir -p $(@D) build/objects/examples
-	$(COMPILE) -g -MF build/objects/examples/$*.d $(LDFLAGS) $< -Lbuild/lib -lminiflow -lm \
-	    -Wl,-rpath,'$$ORIGIN/../lib' -o $@
+	$(COMPILE) -g -fno-optimize-sibling-calls -MF build/objects/examples/$*.d $(LDFLAGS) $< \
+	    -Lbuild/lib -lminiflow -lm -Wl,-rpath,'$$ORIGIN/../lib' -o $@

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -92,7 +93,9 @@ bool mf_save(const mf_session *session, const char *path)
     if (replaces && !S_ISREG(old.st_mode))
         return cannot_save(path, "it is not a regular file");
 
-    char draft[PATH_MAX];
+    char target[PATH_MAX], draft[PATH_MAX];
+    if (replaces && realpath(path, target) != NULL)
+        path = target; /* so that a symbolic link stays one */
     FILE *file = create_beside(path, draft);
     if (file == NULL)
         return cannot_save(path, strerror(errno));

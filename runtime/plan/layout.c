@@ -29,7 +29,7 @@ static mf_step *shared_source(const mf_step *step)
     if (shared_input == 0)
         return NULL;
     mf_step *source = step->sources[__builtin_ctz(shared_input)];
-    bool can_change = source->call.node->op->traits & MF_MUTABLE;
+    bool can_change = mf_is_fed(source) || (source->call.node->op->traits & MF_MUTABLE);
     return !can_change && source->call.output->count == step->own.count ? source : NULL;
 }
 

@@ -138,8 +138,10 @@ void mf_plan_free(mf_plan *plan)
         return;
     if (plan->is_timed)
         mf_report_times(plan);
-    for (int i = 0; i < plan->feed_count; i++)
+    for (int i = 0; i < plan->feed_count; i++) {
         plan->device->release(plan->ends[i]->own.data);
+        plan->device->release(plan->ends[i]->spare);
+    }
     plan->device->release(plan->arena);
     free(plan->steps);
     free(plan->sources);

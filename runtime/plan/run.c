@@ -32,10 +32,23 @@ bool mf_run_scope(const mf_call *call, int input)
     return run_steps(((const mf_step *)call)->sources[input]->first);
 }
 
+/* A feed that is fetched too may come back as another feed, so its last value must stand. */
+static void switch_buffers(mf_step *step)
+{
+    void *data = step->own.data;
+    size_t capacity = step->capacity;
+    step->own.data = step->spare;
+    step->capacity = step->spare_capacity;
+    step->spare = data;
+    step->spare_capacity = capacity;
+}
+
 /* A feed is copied, because it may be a result of the last run, in a buffer that this one reuses.
  */
 static bool take_feed(mf_plan *plan, mf_step *step, const mf_tensor *given)
 {
+    if (step->is_kept)
+        switch_buffers(step);
     size_t count = mf_element_count(&given->shape), bytes = count * MF_ELEMENT_SIZE;
     void *old = step->own.data, *buffer = old;
     if (old == NULL || bytes > step->capacity) {

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness import BUILD, ROOT, execute, watch
+from harness import BUILD, ROOT, execute, graphbloat, report, watch
 
 # For each kind of finding, a piece of a line that must be blamed.
 MISTAKES = {
@@ -11,7 +11,7 @@ MISTAKES = {
     "weight_loading": {"growth": "mf_assign(", "session-use": "mf_session_new("},
     "many_small_runs": {"run-overhead": "mf_run("},
     "grid_search": {"growth": "mf_momentum("},
-    "in_graph_loop": {"growth": "mf_enqueue(", "outside-loop": "mf_after("},
+    "in_graph_loop": {"growth": "mf_enqueue(", "outside-loop": "mf_sgd("},
 }
 
 
@@ -50,6 +50,17 @@ def test_the_saved_graph_grows_only_when_naive():
     first, middle, last = figures("weight_loading", "naive", r"(\d+) bytes", "stderr")
     assert last - middle == middle - first > 100_000
     assert len(set(figures("weight_loading", "fixed", r"(\d+) bytes", "stderr"))) == 1
+
+
+@pytest.mark.parametrize("form", ["naive", "fixed"])
+def test_the_profile_counts_every_call_in_or_out_of_a_loop(form):
+    graphbloat("run", "--profile-ops", BUILD / "examples/many_small_runs", form)
+    document = report()
+    ops = {each["op"]: each for each in document["op_times"]["ops"]}
+    steps, variables = 20_000, 4
+    assert ops["ApplyGradientDescent"]["calls"] == variables * steps
+    assert ops["Tanh"]["calls"] == steps + 1
+    assert 0 < sum(each["seconds"] for each in ops.values()) <= document["totals"]["run_seconds"]
 
 
 def test_an_example_explains_its_usage():

@@ -138,6 +138,22 @@ TEST(damage_under_a_right_checksum_is_refused_or_harmless)
     ck_assert_uint_gt(accepted, 0);
 }
 
+TEST(saving_again_keeps_a_link_and_the_permissions)
+{
+    path_name path = scratch_path("model"), link = scratch_path("latest");
+    mf_session *session = trained_session();
+    ck_assert(mf_save(session, path.text));
+    ck_assert(chmod(path.text, 0600) == 0 && symlink(path.text, link.text) == 0);
+    mf_name(mf_scalar(mf_graph_of(session), 1), "newer");
+    ck_assert(mf_save(session, link.text));
+    struct stat file;
+    ck_assert(stat(path.text, &file) == 0 && (file.st_mode & ACCESSPERMS) == 0600);
+    mf_session *loaded = mf_load(path.text);
+    ck_assert_ptr_nonnull(named(loaded, "newer"));
+    mf_session_free(loaded);
+    mf_session_free(session);
+}
+
 TEST(a_failed_save_leaves_the_old_file_and_no_other)
 {
     const contents old = saved_contents();
