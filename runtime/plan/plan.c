@@ -58,7 +58,6 @@ static void open_steps(mf_plan *plan, const mf_request *request, const mf_subgra
     for (; plan->feed_count < request->feed_count; plan->feed_count++, end++) {
         *end = &plan->steps[request->feeds[plan->feed_count].node->slot];
         (*end)->sources = NULL;
-        (*end)->own.data = NULL;
     }
     for (; plan->fetch_count < request->fetch_count; plan->fetch_count++, end++) {
         *end = &plan->steps[request->fetches[plan->fetch_count]->slot];
@@ -139,8 +138,8 @@ void mf_plan_free(mf_plan *plan)
     if (plan->is_timed)
         mf_report_times(plan);
     for (int i = 0; i < plan->feed_count; i++) {
-        plan->device->release(plan->ends[i]->own.data);
-        plan->device->release(plan->ends[i]->spare);
+        plan->device->release(plan->ends[i]->feed_buffer);
+        plan->device->release(plan->ends[i]->outgrown_buffer);
     }
     plan->device->release(plan->arena);
     free(plan->steps);

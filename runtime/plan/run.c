@@ -32,36 +32,34 @@ bool mf_run_scope(const mf_call *call, int input)
     return run_steps(((const mf_step *)call)->sources[input]->first);
 }
 
-/* A feed that is fetched too may come back as another feed, so its last value must stand. */
-static void switch_buffers(mf_step *step)
+static bool grow_feed_buffer(const mf_plan *plan, mf_step *step, size_t bytes)
 {
-    void *data = step->own.data;
-    size_t capacity = step->capacity;
-    step->own.data = step->spare;
-    step->capacity = step->spare_capacity;
-    step->spare = data;
-    step->spare_capacity = capacity;
+    size_t capacity = (bytes / MF_ALIGNMENT + 1) * MF_ALIGNMENT;
+    char *buffer = plan->device->allocate(step->is_kept ? 2 * capacity : capacity);
+    if (buffer == NULL)
+        return mf_blame(mf_label(step->call.node).text);
+    plan->device->release(step->outgrown_buffer);
+    step->outgrown_buffer = step->feed_buffer;
+    step->feed_buffer = buffer;
+    step->capacity = capacity;
+    return true;
 }
 
 /* A feed is copied, because it may be a result of the last run, in a buffer that this one reuses.
- */
+ * That result may even be another feed's last value, which therefore stands: a kept feed goes to
+ * the two halves of its buffer by turns, and a buffer is not freed as soon as it is outgrown. */
 static bool take_feed(mf_plan *plan, mf_step *step, const mf_tensor *given)
 {
-    if (step->is_kept)
-        switch_buffers(step);
     size_t count = mf_element_count(&given->shape), bytes = count * MF_ELEMENT_SIZE;
-    void *old = step->own.data, *buffer = old;
-    if (old == NULL || bytes > step->capacity) {
-        if ((buffer = plan->device->allocate(bytes)) == NULL)
-            return mf_blame(mf_label(step->call.node).text);
-        step->capacity = bytes;
-    }
+    if (bytes >= step->capacity && !grow_feed_buffer(plan, step, bytes))
+        return false;
+    char *data = step->feed_buffer;
+    if (step->is_kept && step->own.data == data)
+        data += step->capacity;
     if (bytes > 0)
-        memmove(buffer, given->data, bytes);
-    if (buffer != old)
-        plan->device->release(old);
+        memmove(data, given->data, bytes);
     plan->is_laid_out &= mf_shapes_agree(&step->own.shape, &given->shape);
-    step->own = (mf_value){given->type, given->shape, count, buffer};
+    step->own = (mf_value){given->type, given->shape, count, data};
     return true;
 }
 

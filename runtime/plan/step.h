@@ -24,8 +24,7 @@ struct mf_step {
     size_t pending;  /* reads of the buffer's present value that are yet to come */
     size_t capacity; /* of the buffer, in bytes */
 
-    void *spare; /* a feed that is kept has a second buffer */
-    size_t spare_capacity;
+    char *feed_buffer, *outgrown_buffer;
 
     mf_kernel *timed_kernel;
     uint64_t calls, time_ns; /* not yet reported */

@@ -90,14 +90,14 @@ TEST(feeds_that_are_fetched_can_trade_places)
     mf_node *b = mf_placeholder(graph, MF_FLOAT32, MF_SHAPE(MF_ANY));
     mf_node *fetches[] = {b, mf_stop_gradient(a)};
     mf_tensor values[] = {{MF_FLOAT32, MF_SHAPE(1), (float[]){1}},
-                          {MF_FLOAT32, MF_SHAPE(2), (float[]){2, 3}}};
-    for (int i = 1; i < 6; i++) {
+                          {MF_FLOAT32, MF_SHAPE(100), (float[100]){[99] = 2}}};
+    for (int i = 1; i < 9; i++) {
         mf_feed feeds[] = {{a, values[0]}, {b, values[1]}};
         if (i > 3)
             fetches[1] = a;
         ck_assert(mf_run(session, feeds, 2, fetches, 2, values));
         EXPECT_ELEMENTS(values[i % 2], 1);
-        EXPECT_ELEMENTS(values[1 - i % 2], 2, 3);
+        ck_assert_double_eq(element_of(values[1 - i % 2], 99), 2);
     }
     mf_session_free(session);
 }
