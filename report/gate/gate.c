@@ -4,8 +4,7 @@ const gate open_gate = {.max_nodes = UNKNOWN};
 
 int64_t gate_allowance(const gate *rules, int64_t size)
 {
-    __int128 allowance =
-        size + (__int128)size * rules->max_growth / (100 * (int64_t)GROWTH_PER_PERCENT);
+    __int128 allowance = size + (__int128)size * rules->max_growth / GROWTH_PER_PERCENT / 100;
     return allowance < INT64_MAX ? (int64_t)allowance : INT64_MAX;
 }
 
