@@ -86,7 +86,10 @@ int gate_conclude(const gate_request *asked, const report *result, int failure_s
     else if (asked->updates && !output_write(asked->baseline, render_baseline, result, &trouble))
         return complain(&trouble, failure_status);
     else if (asked->updates)
-        say("wrote the baseline %s", asked->baseline);
+        say("wrote the baseline %s%s", asked->baseline,
+            result->verdict == VERDICT_BLOAT
+                ? ", with this job's bloat in it. Write it again once that is mended."
+                : "");
     return result->verdict == VERDICT_CLEAN   ? STATUS_PASS
            : result->verdict == VERDICT_BLOAT ? STATUS_BLOAT
                                               : STATUS_INCONCLUSIVE;

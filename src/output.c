@@ -13,6 +13,20 @@
 /* As when `--json train.py` was meant to be `--json report.json -- train.py`. */
 #define SOURCE_FILES "*.@(py|ipynb|sh|c|cc|cpp|cu|h)"
 
+/* The file that writing to `path` would make or replace. */
+static path_name resolved(const char *path)
+{
+    path_name name;
+    char folder[PATH_MAX];
+    if (realpath(path, name.text) != NULL)
+        return name;
+    if (realpath(folder_of(path).text, folder) == NULL)
+        return with_suffix(path, "");
+    snprintf(name.text, sizeof name.text, "%.*s/%.*s", PATH_MAX - NAME_MAX, folder, NAME_MAX,
+             basename(path));
+    return name;
+}
+
 bool output_check(const char *path, problem *trouble)
 {
     struct stat file;
@@ -21,7 +35,7 @@ bool output_check(const char *path, problem *trouble)
                fail(trouble, "cannot write %s: %m", path);
     if (S_ISDIR(file.st_mode))
         return fail(trouble, "cannot write %s: it is a directory", path);
-    bool is_source = fnmatch(SOURCE_FILES, path, FNM_EXTMATCH) == 0;
+    bool is_source = fnmatch(SOURCE_FILES, resolved(path).text, FNM_EXTMATCH) == 0;
     if (S_ISREG(file.st_mode) && (is_source || store_is_capture(path)))
         return fail(trouble, "will not overwrite %s: it is %s. Choose another name.", path,
                     is_source ? "source code" : "a capture");
@@ -30,11 +44,7 @@ bool output_check(const char *path, problem *trouble)
 
 bool names_same_file(const char *first, const char *second)
 {
-    char first_folder[PATH_MAX], second_folder[PATH_MAX];
-    return first != NULL && second != NULL && equals(basename(first), basename(second)) &&
-           realpath(folder_of(first).text, first_folder) != NULL &&
-           realpath(folder_of(second).text, second_folder) != NULL &&
-           equals(first_folder, second_folder);
+    return first != NULL && second != NULL && equals(resolved(first).text, resolved(second).text);
 }
 
 bool output_open(output *to, const char *path, problem *trouble)
@@ -50,8 +60,7 @@ bool output_open(output *to, const char *path, problem *trouble)
     bool is_stream = starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/") ||
                      (exists && !S_ISREG(file.st_mode));
     if (!is_stream) {
-        if (realpath(path, to->final.text) == NULL) /* a link stays a link */
-            to->final = with_suffix(path, "");
+        to->final = resolved(path); /* a link stays a link */
         snprintf(to->draft.text, sizeof to->draft.text, "%.*s.new-%d", PATH_MAX, to->final.text,
                  getpid());
     }

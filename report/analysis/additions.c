@@ -49,9 +49,9 @@ static void judge_trail(inquiry *state, const trail *path)
 }
 
 /* A line may also be reached by call paths that do no harm, as a helper is during set-up. */
-static bool takes_part(const inquiry *state, const line *at, const trail *path)
+static bool takes_part(const line *at, const trail *path)
 {
-    return at->is_growth ? map_get(&state->guilty_sites, (uint64_t)path->site) != 0 : path->is_late;
+    return at->is_growth ? path->is_guilty : path->is_late;
 }
 
 static int by_round(const void *left, const void *right)
@@ -64,7 +64,7 @@ static void count_iterations(finding *found, const inquiry *state, const line *a
     TABLE(visit) visits = {0};
     int64_t added = 0;
     each (path, at->trails) {
-        if (!takes_part(state, at, *path))
+        if (!takes_part(at, *path))
             continue;
         added += (*path)->added;
         each (visited, (*path)->visits)
@@ -116,6 +116,8 @@ void find_additions(evidence *known, report *result)
     };
     each (path, known->past.trails)
         judge_trail(&state, path);
+    each (path, known->past.trails)
+        path->is_guilty = map_get(&state.guilty_sites, (uint64_t)path->site) != 0;
     each (at, state.lines) {
         if (at->example != NULL)
             push(result->findings, describe_line(&state, at));

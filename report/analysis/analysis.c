@@ -73,8 +73,10 @@ static void doubt_the_view(store *capture, const inquest *asked, report *result)
     for (rows row = store_query(capture, "doubts"); rows_next(&row);)
         push(result->reasons, {pool_copy(memory, row_text(&row, "code")),
                                pool_copy(memory, row_text(&row, "message"))});
-    if (asked->depth >= DEPTH_REPORT && !store_do(capture, "has_all_rows"))
-        push(result->reasons, {"data-missing", "rows are missing from the capture"});
+    if (asked->depth >= DEPTH_REPORT && result->job.is_complete &&
+        !store_do(capture, "has_digest", INTEGER(store_digest(capture))))
+        push(result->reasons,
+             {"data-missing", "the capture has been damaged or changed since it was completed"});
     if (sums->dropped_events > 0)
         push(result->reasons,
              {"events-dropped",

@@ -3,30 +3,63 @@
 #include "report/base/figures.h"
 #include "report/base/strings.h"
 
-/* Ignored growth is left out, or the length of the job would decide whether a budget holds. */
-static map excused_lines(const report *result)
+typedef TABLE(graph_line) graph_lines;
+
+/* The sites whose repeated additions the user has ignored, and which would otherwise let the length
+ * of the job decide whether a budget holds. Other call paths to an ignored line still count. */
+static map excused_sites(evidence *known, const report *result)
 {
-    map lines = {0};
+    map lines = {0}, sites = {0};
     each (found, result->suppressed)
-        if (found->kind == KIND_GROWTH)
+        if (found->kind == KIND_GROWTH || found->kind == KIND_LATE)
             map_put(&lines, frame_line_key(found->place), true);
-    return lines;
+    each (path, known->past.trails)
+        if ((path->is_guilty || (path->is_late && path->visits.count > 1)) &&
+            map_get(&lines, frame_line_key(site_place(&known->sites, path->site))) != 0)
+            map_put(&sites, (uint64_t)path->site, true);
+    map_free(&lines);
+    return sites;
 }
 
-static bool is_excused(evidence *known, const map *excused, const trail *path)
+/* Lines with the same text in the same function are one, as they are in a baseline. Returns how
+ * many of the units are excused. */
+static int64_t count_site(evidence *known, const map *excused, graph_lines *lines, int64_t site,
+                          int64_t count)
 {
-    return map_get(excused, frame_line_key(site_place(&known->sites, path->site))) != 0;
+    if (map_get(excused, (uint64_t)site) != 0)
+        return count;
+    if (lines != NULL) {
+        const frame *place = site_place(&known->sites, site);
+        table_get(*lines, frame_identity(place), {place, site, 0})->count += count;
+    }
+    return 0;
 }
 
-/* Lines with the same text in the same function are one, as they are in a baseline. */
+/* Counts what a forked child's graph had from its ancestors, like count_site. */
+static int64_t count_inherited(evidence *known, const map *excused, graph_lines *lines,
+                               const graph_history *graph)
+{
+    int64_t left_out = 0;
+    for (const graph_history *parent;
+         (parent = table_find(known->past.graphs, graph->parent)) != NULL && parent < graph;
+         graph = parent) {
+        int64_t last = graph->size > 0 ? graph->size - graph->added : INT64_MAX;
+        for (rows row =
+                 store_query(known->capture, "births_up_to", INTEGER(graph->parent), INTEGER(last));
+             rows_next(&row);)
+            left_out += count_site(known, excused, lines, row_integer(&row, "site"),
+                                   row_integer(&row, "count"));
+    }
+    return left_out;
+}
+
 static void list_lines(evidence *known, const map *excused, size_t graph, largest_graph *largest)
 {
-    TABLE(graph_line) lines = {0};
-    each (path, known->past.trails) {
-        const frame *place = site_place(&known->sites, path->site);
-        if (path->graph == graph && !is_excused(known, excused, path))
-            table_get(lines, frame_identity(place), {place, path->site, 0})->count += path->added;
-    }
+    graph_lines lines = {0};
+    each (path, known->past.trails)
+        if (path->graph == graph)
+            count_site(known, excused, &lines, path->site, path->added);
+    count_inherited(known, excused, &lines, &known->past.graphs.items[graph]);
     each (line, lines)
         push(largest->lines, *line);
     table_free(lines);
@@ -35,14 +68,17 @@ static void list_lines(evidence *known, const map *excused, size_t graph, larges
 static void measure_largest(evidence *known, report *result)
 {
     const history *past = &known->past;
-    map excused = excused_lines(result);
+    map excused = excused_sites(known, result);
     int64_t *sizes = allocate(past->graphs.count * sizeof *sizes);
     each (path, past->trails)
-        sizes[path->graph] -= is_excused(known, &excused, path) ? path->added : 0;
+        sizes[path->graph] -= count_site(known, &excused, NULL, path->site, path->added);
     TABLE(size_t) winners = {0};
     for (size_t i = 0; i < past->graphs.count; i++) {
-        sizes[i] += past->graphs.items[i].size;
-        size_t *winner = table_get(winners, key_text(0, past->graphs.items[i].unit), i);
+        const graph_history *graph = &past->graphs.items[i];
+        sizes[i] += graph->size;
+        if (excused.count > 0 && graph->size > 0)
+            sizes[i] -= count_inherited(known, &excused, NULL, graph);
+        size_t *winner = table_get(winners, key_text(0, graph->unit), i);
         *winner = sizes[i] > sizes[*winner] ? i : *winner;
     }
     each (winner, winners) {
@@ -63,17 +99,50 @@ static int by_count(const void *left_line, const void *right_line)
                                        : frame_order(left->place, right->place);
 }
 
+/* Returns, for each of the graph's lines, what it had in the baseline. A line that is not there may
+ * have been edited, and is then paired with one that has gone from its function: best, one as
+ * large. */
+static int64_t *counts_before(const largest_graph *graph, const baseline_unit *before)
+{
+    enum {
+        SAME_TEXT,
+        SAME_COUNT,
+        SAME_FUNCTION,
+        WAYS
+    };
+    int64_t *counts = allocate(graph->lines.count * sizeof *counts);
+    bool *is_taken = allocate(before != NULL ? before->lines.count : 0);
+    for (int way = SAME_TEXT; before != NULL && way < WAYS; way++)
+        each (line, graph->lines) {
+            int64_t *count = &counts[line - graph->lines.items];
+            uint64_t identity = frame_identity(line->place),
+                     function = frame_function_key(line->place);
+            for (size_t i = 0; *count == 0 && i < before->lines.count; i++) {
+                const baseline_line *old = &before->lines.items[i];
+                bool fits = way == SAME_TEXT
+                                ? old->identity == identity
+                                : old->function == function &&
+                                      (way == SAME_FUNCTION || old->count == line->count);
+                if (fits && !is_taken[i]) {
+                    is_taken[i] = true;
+                    *count = old->count;
+                }
+            }
+        }
+    free(is_taken);
+    return counts;
+}
+
 /* The finding is at the line that grew most or, with no baseline, at the largest. */
 static finding broken_budget(evidence *known, const largest_graph *graph,
                              const baseline_unit *before)
 {
     ARRAY(graph_line) grown = {0};
-    each (line, graph->lines) {
-        int64_t count = line->count -
-                        (before != NULL ? map_get(&before->lines, frame_identity(line->place)) : 0);
-        if (count > 0)
-            push(grown, {line->place, line->site, count});
-    }
+    int64_t *counts = counts_before(graph, before);
+    each (line, graph->lines)
+        if (line->count > counts[line - graph->lines.items])
+            push(grown, {line->place, line->site, line->count - counts[line - graph->lines.items]});
+    free(counts);
     sort(grown, by_count);
     site_view site = site_look_up(&known->sites, grown.count > 0 ? grown.items[0].site : 0);
     finding found = finding_at(&site, KIND_BUDGET, graph->runtime, graph->unit);

@@ -28,14 +28,23 @@ static int by_size_of_change(const void *left_change, const void *right_change)
     return order != 0 ? order : frame_order(left->place, right->place);
 }
 
+/* A late addition that has become growth is not fixed, nor is one that was growth new. */
+static uint64_t growth_key(const finding *found)
+{
+    return key_pair(KIND_GROWTH, frame_identity(found->place));
+}
+
 static finding_list only_in(const report *one, const report *other)
 {
     finding_list list = {0};
     map ids = {0};
-    each (found, other->findings)
+    each (found, other->findings) {
         map_put(&ids, key_text(0, found->id), true);
+        map_put(&ids, growth_key(found), found->kind == KIND_GROWTH);
+    }
     each (found, one->findings)
-        if (map_get(&ids, key_text(0, found->id)) == 0)
+        if (map_get(&ids, key_text(0, found->id)) == 0 &&
+            !(found->kind == KIND_LATE && map_get(&ids, growth_key(found)) != 0))
             push(list, found);
     map_free(&ids);
     return list;

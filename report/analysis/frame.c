@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "report/base/map.h"
+#include "report/base/strings.h"
+#include "report/base/unicode.h"
 
 const frame unknown_frame = {.offset = UNKNOWN};
 
@@ -21,12 +23,37 @@ uint64_t frame_line_key(const frame *place)
     return key_text(key_text((uint64_t)place->offset, place->module), place->function);
 }
 
+/* As it would come back from a baseline, which holds only valid UTF-8. */
+static uint64_t key_valid_text(uint64_t key, const char *text)
+{
+    char *valid = valid_utf8(text != NULL ? text : "");
+    key = key_text(key, valid);
+    free(valid);
+    return key;
+}
+
+uint64_t frame_function_key(const frame *place)
+{
+    return key_valid_text(key_valid_text(0, basename(frame_path(place))), place->function);
+}
+
 uint64_t frame_identity(const frame *place)
 {
-    uint64_t key = key_text(key_text(0, basename(frame_path(place))), place->function);
-    for (const char *letter = place->source; letter != NULL && *letter != '\0'; letter++)
-        if (!isspace((unsigned char)*letter))
-            key = key_pair(key, (unsigned char)*letter);
+    const char *source = place->source != NULL ? place->source : "";
+    bool is_python = ends_with(frame_path(place), ".py");
+    char *code = allocate(strlen(source) + 1), *end = code, quote = '\0';
+    for (; *source != '\0'; source++) {
+        bool is_comment = *source == '#' ||
+                          (!is_python && (starts_with(source, "//") || starts_with(source, "/*")));
+        if (quote == '\0' && is_comment)
+            break;
+        if (*source == quote || (quote == '\0' && strchr("'\"", *source) != NULL))
+            quote = (char)(quote ^ *source);
+        if (!isspace((unsigned char)*source))
+            *end++ = *source;
+    }
+    uint64_t key = key_valid_text(frame_function_key(place), code);
+    free(code);
     return key;
 }
 

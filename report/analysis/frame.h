@@ -37,7 +37,8 @@ const char *frame_path(const frame *place);
 /* Equal for frames at the same line, or at the same address where there is no line. */
 uint64_t frame_line_key(const frame *place);
 
-/* Stays the same when the line moves or is indented anew, or the checkout moves. */
+/* These stay the same when the checkout moves, or the line is moved, indented or commented on. */
+uint64_t frame_function_key(const frame *place);
 uint64_t frame_identity(const frame *place);
 
 /* For sorting: by file, then line. */

@@ -74,6 +74,7 @@ static void load_graphs(replay *state, store *capture)
                                              .runtime = intern(state, row_text(&row, "runtime")),
                                              .unit = intern(state, row_text(&row, "unit")),
                                              .site = row_integer(&row, "site"),
+                                             .parent = row_integer(&row, "parent"),
                                              .runs_before = row_integer(&row, "runs_before"),
                                              .runs = row_integer(&row, "runs"),
                                              .prepare_ns = row_integer(&row, "prepare_ns"),

@@ -14,6 +14,7 @@ typedef struct graph_history {
     const char *runtime;
     const char *unit;
     int64_t site;
+    int64_t parent;       /* the id of the graph that a forked child inherited it as, or 0 */
     int64_t runs_before;  /* the process's runs when it was opened */
     int64_t process_runs; /* and in the end */
     int64_t first_run;    /* numbers in the process, from 1; 0 if it never ran */
@@ -64,6 +65,7 @@ typedef struct trail {
     int64_t added;
     int64_t bytes;
     bool is_late;
+    bool is_guilty; /* its site is growth in some graph; set by find_additions */
     const char *cause;
     op_counts ops;
     ARRAY(visit) visits;

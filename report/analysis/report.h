@@ -102,7 +102,7 @@ typedef struct graph_line {
     int64_t count;
 } graph_line;
 
-/* What budgets are about. The lines of suppressed growth are left out, of `size` too. */
+/* What budgets are about. Suppressed growth is left out, of `size` too. */
 typedef struct largest_graph {
     const char *unit;
     const char *runtime;

@@ -18,7 +18,8 @@ int64_t map_get(const map *table, uint64_t key);
 void map_put(map *table, uint64_t key, int64_t value);
 void map_free(map *table);
 
-/* These make one key of several things. Finding ids come from them, so they must never change. */
+/* These make one key of several things. Ids and digests come from them, so they must never change.
+ */
 uint64_t key_pair(uint64_t first, uint64_t second);
 uint64_t key_text(uint64_t first, const char *text); /* NULL is like "" */
 

@@ -131,9 +131,7 @@ static bool read_unit(const reader *input, const cJSON *object, baseline_unit *b
             !read_text(input, line, "source", &place.source) ||
             !read_count(input, line, "count", &count))
             return false;
-        uint64_t key = frame_identity(&place);
-        if (!__builtin_add_overflow(map_get(&budget->lines, key), count, &count))
-            map_put(&budget->lines, key, count);
+        push(budget->lines, {frame_identity(&place), frame_function_key(&place), count});
     }
     return true;
 }
@@ -154,7 +152,7 @@ static bool read_root(const reader *input, baseline *budgets)
     const cJSON *largest = member(input, input->root, "largest");
     if (largest == NULL)
         return false;
-    if (!cJSON_IsObject(largest) || !cJSON_HasObjectItem(largest, "nodes"))
+    if (!cJSON_IsObject(largest) || cJSON_GetObjectItemCaseSensitive(largest, "nodes") == NULL)
         return reject(input, largest, "largest", "must be an object that has \"nodes\"");
     for (const cJSON *unit = largest->child; unit != NULL; unit = unit->next)
         if (member(input, largest, unit->string) == NULL ||
@@ -228,7 +226,7 @@ void baseline_free(baseline *budgets)
 {
     each (budget, *budgets) {
         free(budget->unit);
-        map_free(&budget->lines);
+        free(budget->lines.items);
     }
     free(budgets->items);
     *budgets = (baseline){0};

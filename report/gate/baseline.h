@@ -4,7 +4,6 @@
 #define REPORT_GATE_BASELINE_H
 
 #include "report/analysis/frame.h"
-#include "report/base/map.h"
 #include "report/base/problem.h"
 
 #define BASELINE_MARK "graphbloat_baseline"
@@ -12,10 +11,16 @@ enum {
     BASELINE_VERSION = 1
 };
 
+typedef struct baseline_line {
+    uint64_t identity; /* these two are the keys of its frame */
+    uint64_t function;
+    int64_t count;
+} baseline_line;
+
 typedef struct baseline_unit {
     char *unit;
     int64_t size;
-    map lines; /* from frame_identity to a count */
+    ARRAY(baseline_line) lines;
 } baseline_unit;
 
 /* Zero-initialised, it has no budgets. */

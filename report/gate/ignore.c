@@ -14,13 +14,11 @@ static char *trim(char *text)
 {
     while (isspace((unsigned char)*text) || starts_with(text, NO_BREAK_SPACE))
         text += isspace((unsigned char)*text) ? 1 : 2;
-    for (size_t length; (length = strlen(text)) > 0;) {
-        size_t blank = isspace((unsigned char)text[length - 1]) ? 1
-                       : ends_with(text, NO_BREAK_SPACE)        ? 2
-                                                                : 0;
-        if (blank == 0)
-            break;
-        text[length - blank] = '\0';
+    char *end = text + strlen(text);
+    while (end > text && (isspace((unsigned char)end[-1]) ||
+                          (end - text >= 2 && ends_with(end - 2, NO_BREAK_SPACE)))) {
+        end -= isspace((unsigned char)end[-1]) ? 1 : 2;
+        *end = '\0';
     }
     return text;
 }
@@ -74,29 +72,44 @@ static bool glob_matches(const char *pattern, const char *text)
     return text != NULL && (equals(pattern, text) || fnmatch(pattern, text, 0) == 0);
 }
 
-/* A pattern may name the end of a path, from any slash on, or a folder that holds the file. */
-static bool path_matches(const char *pattern, const char *path)
+static bool names_file_or_folder(const char *glob, const char *path)
 {
-    pattern += starts_with(pattern, "./") ? 2 : 0;
-    for (; path != NULL; path = strchr(path, '/'), path = path != NULL ? path + 1 : NULL)
-        if (glob_matches(pattern, path) || (ends_with(pattern, "/") && starts_with(path, pattern)))
-            return true;
-    return false;
+    return fnmatch(glob, path, FNM_PATHNAME | FNM_LEADING_DIR) == 0;
+}
+
+/* As in .gitignore. Only the path within the repository is searched, or the folders above a
+ * checkout would decide what is ignored. */
+static bool path_matches(const char *pattern, const frame *place)
+{
+    const char *whole = place->file != NULL ? place->file : place->module,
+               *path = frame_path(place);
+    pool memory = {0};
+    while (starts_with(pattern, "./") || starts_with(pattern, "*/") || starts_with(pattern, "**/"))
+        pattern = strchr(pattern, '/') + 1;
+    const char *glob = pool_format(&memory, "%s%s", pattern, ends_with(pattern, "/") ? "*" : "");
+    bool result = ends_with(whole, pool_format(&memory, "/%s", pattern));
+    if (whole != NULL && glob[0] == '/')
+        result = names_file_or_folder(glob, whole) || names_file_or_folder(glob + 1, path);
+    for (; whole != NULL && glob[0] != '/' && path != NULL && !result; path = strchr(path, '/')) {
+        path += *path == '/';
+        result = names_file_or_folder(glob, path);
+    }
+    pool_free(&memory);
+    return result;
 }
 
 bool ignore_matches(const char *pattern, const finding *found)
 {
     const frame *place = found->place;
-    const char *path = place->file != NULL ? place->file : place->module;
     if (strcasecmp(pattern, found->id) == 0 || glob_matches(pattern, place->function) ||
-        path_matches(pattern, path))
+        path_matches(pattern, place))
         return true;
     const char *colon = strchr(pattern, ':');
     if (colon == NULL)
         return false;
     pool memory = {0};
     bool result =
-        path_matches(pool_format(&memory, "%.*s", (int)(colon - pattern), pattern), path) &&
+        path_matches(pool_format(&memory, "%.*s", (int)(colon - pattern), pattern), place) &&
         (glob_matches(colon + 1, place->function) ||
          equals(colon + 1, pool_format(&memory, "%" PRId64, place->line)));
     pool_free(&memory);

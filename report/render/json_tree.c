@@ -1,5 +1,7 @@
 #include "report/render/json_tree.h"
 
+#include <string.h>
+
 #include "report/analysis/frame.h"
 #include "report/base/unicode.h"
 
@@ -60,7 +62,14 @@ cJSON *json_new(void)
 void json_write(cJSON *root, bool is_indented, FILE *stream)
 {
     char *text = checked(is_indented ? cJSON_Print(root) : cJSON_PrintUnformatted(root));
-    fprintf(stream, is_indented ? "%s\n" : "%s", text);
+    /* cJSON leaves U+0080 to U+009F as they are, and a terminal may act on them. */
+    const char *rest = text;
+    for (const char *lead = text; (lead = strchr(lead, '\xc2')) != NULL; lead++)
+        if ((unsigned char)lead[1] < 0xa0) {
+            fprintf(stream, "%.*s\\u%04x", (int)(lead - rest), rest, (unsigned char)lead[1]);
+            rest = lead + 2;
+        }
+    fprintf(stream, is_indented ? "%s\n" : "%s", rest);
     cJSON_free(text);
     cJSON_Delete(root);
 }

@@ -4,6 +4,9 @@
 -- name: job
 SELECT ticket, directory, duration_ns, exit_status, signal, is_complete, stop_site FROM job;
 
+-- name: has_digest
+SELECT total(digest = ?) FROM job;
+
 -- name: job_command
 SELECT value FROM job, json_each(job.command);
 
@@ -20,7 +23,7 @@ SELECT code, message FROM doubts ORDER BY code, message;
 SELECT id, runs FROM processes ORDER BY id;
 
 -- name: graphs
-SELECT graphs.id, process, runtime, unit, site, runs_before, totals.runs, totals.prepare_ns,
+SELECT graphs.id, process, runtime, unit, site, parent, runs_before, totals.runs, totals.prepare_ns,
        first.number AS first_run, last.number AS last_run
 FROM graphs
 LEFT JOIN (SELECT graph, max(runs) AS runs, total(prepare_ns) AS prepare_ns,
@@ -49,6 +52,9 @@ ORDER BY runs.id;
 -- name: births
 SELECT graph, site, thread, runs_before, count, bytes, position, target, op, cause
 FROM births ORDER BY id;
+
+-- name: births_up_to
+SELECT site, total(count) AS count FROM births WHERE graph = ? AND position <= ? GROUP BY site;
 
 -- name: stack
 SELECT origin, file, short_file, line, function, module, offset, source, loop_kind, loop_line,
@@ -100,15 +106,6 @@ ORDER BY 1, 4 DESC;
 
 -- name: runs
 SELECT signature, thread, begin_ns, prepare_ns, execute_ns, graph_size FROM runs ORDER BY id;
-
--- name: has_all_rows
-SELECT (SELECT count(*) FROM job) = 1 AND (SELECT count(*) FROM runs) = total(runs)
-       AND (SELECT count(*) FROM births) = total(births)
-       AND NOT EXISTS (SELECT * FROM births WHERE graph NOT IN (SELECT id FROM graphs)
-                                               OR site NOT IN (SELECT site FROM stacks))
-       AND NOT EXISTS (SELECT * FROM stacks WHERE frame NOT IN (SELECT id FROM frames))
-       AND (SELECT total(runs) FROM signatures) = total(runs)
-FROM processes;
 
 -- name: is_sound
 SELECT quick_check = 'ok' FROM pragma_quick_check(1);

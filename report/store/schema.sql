@@ -11,7 +11,8 @@ CREATE TABLE job (
     exit_status INTEGER,
     signal      INTEGER,
     stop_site   INTEGER,
-    is_complete INTEGER NOT NULL DEFAULT 0
+    is_complete INTEGER NOT NULL DEFAULT 0,
+    digest      INTEGER
 );
 
 CREATE TABLE processes (
@@ -59,6 +60,7 @@ CREATE TABLE graphs (
     runtime     TEXT NOT NULL,
     unit        TEXT NOT NULL,
     site        INTEGER,
+    parent      INTEGER REFERENCES graphs,
     runs_before INTEGER NOT NULL,
     opened_ns   INTEGER NOT NULL,
     closed_ns   INTEGER,

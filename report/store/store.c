@@ -11,6 +11,7 @@
 #include "report/store/header.h"
 
 EMBED(schema_sql, "report/store/schema.sql");
+EMBED(digest_sql, "report/store/digest.sql");
 EMBED(reads_sql, "report/store/reads.sql");
 EMBED(writes_sql, "report/store/writes.sql");
 
@@ -224,6 +225,35 @@ void store_verify(store *capture)
     if (store_do(capture, "is_sound") == 0 && !capture->has_failed)
         capture->has_failed =
             !fail(&capture->failure, "cannot read %s: the capture is damaged", capture->path);
+}
+
+static uint64_t digest_row(uint64_t hash, sqlite3_stmt *row)
+{
+    for (int column = 0; column < sqlite3_column_count(row); column++) {
+        int type = sqlite3_column_type(row, column);
+        hash = type == SQLITE_TEXT
+                   ? key_text(hash, (const char *)sqlite3_column_text(row, column))
+                   : key_pair(hash + (uint64_t)type, (uint64_t)sqlite3_column_int64(row, column));
+    }
+    return hash;
+}
+
+int64_t store_digest(store *capture)
+{
+    uint64_t hash = 0;
+    for (const char *sql = digest_sql; !capture->has_failed && *sql != '\0';) {
+        sqlite3_stmt *statement = NULL;
+        succeeded(capture, sqlite3_prepare_v2(capture->database, sql, -1, &statement, &sql));
+        for (rows row = {capture, statement, 0}; rows_next(&row);)
+            hash = digest_row(hash, statement);
+        sqlite3_finalize(statement);
+    }
+    return (int64_t)hash;
+}
+
+void store_seal(store *capture)
+{
+    store_do(capture, "seal", INTEGER(store_digest(capture)));
 }
 
 int64_t row_integer(rows *result, const char *column)

@@ -35,6 +35,10 @@ bool store_commit(store *capture, problem *trouble);
 /* Reads the whole file, and fails the store if its structure is damaged. */
 void store_verify(store *capture);
 
+/* Marks the capture complete. store_digest then gives what is in its job's `digest`. */
+void store_seal(store *capture);
+int64_t store_digest(store *capture);
+
 /* Makes later commits survive a power cut. Others survive only the death of the process. */
 void store_make_durable(store *capture);
 

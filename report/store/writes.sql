@@ -10,11 +10,18 @@ UPDATE job SET duration_ns = ?, exit_status = ?, signal = ?;
 -- name: stop_job
 UPDATE job SET stop_site = coalesce(stop_site, ?);
 
--- name: set_complete
-UPDATE job SET is_complete = ?;
+-- name: seal
+UPDATE job SET is_complete = 1, digest = ?;
+
+-- name: unseal
+UPDATE job SET is_complete = 0, digest = NULL;
 
 -- name: add_process
 INSERT INTO processes (pid, parent_pid, command) VALUES (?, ?, ?);
+
+-- name: find_parent
+SELECT max(parent.id) FROM processes AS child JOIN processes AS parent ON parent.pid = child.parent_pid
+WHERE child.id = ?;
 
 -- name: update_process
 UPDATE processes SET runs = ?2, births = ?3, dropped_events = ?4, last_event_ns = ?5 WHERE id = ?1;
@@ -34,7 +41,8 @@ SELECT coalesce(max(site), 0) + 1 FROM stacks;
 INSERT INTO stacks (site, depth, frame) VALUES (?, ?, ?);
 
 -- name: add_graph
-INSERT INTO graphs (process, runtime, unit, site, runs_before, opened_ns) VALUES (?, ?, ?, ?, ?, ?);
+INSERT INTO graphs (process, runtime, unit, site, parent, runs_before, opened_ns)
+VALUES (?, ?, ?, ?, ?, ?, ?);
 
 -- name: close_graph
 UPDATE graphs SET closed_ns = ?2 WHERE id = ?1;

@@ -45,7 +45,7 @@ collector *collector_open(const spool *from, store *capture, problem *trouble)
             directory = pool_copy(&state->memory, row_text(&row, "directory"));
     ingester_init(&state->rows, capture, from->job->started_ns, directory);
     if (directory != NULL)
-        store_do(capture, "set_complete", INTEGER(false));
+        store_do(capture, "unseal");
     if (store_commit(capture, trouble) &&
         (directory != NULL ||
          fail(trouble, "%s belongs to another job than its capture", from->path)))
@@ -200,7 +200,7 @@ static progress complete(collector *state, problem *trouble)
     store_do(state->capture, "forget_streams");
     store_do(state->capture, "forget_keys");
     store_do(state->capture, "forget_sources");
-    store_do(state->capture, "set_complete", INTEGER(true));
+    store_seal(state->capture);
     if (!store_commit(state->capture, trouble))
         return COLLECT_FAILED;
     state->from->job->joined = 0; /* in case we die here, and another finds the spool */

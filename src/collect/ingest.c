@@ -64,9 +64,13 @@ static bool on_site(const event *it)
 static bool on_graph(const event *it)
 {
     const gb_graph_record *graph = it->body;
+    /* A forked child knows an inherited graph by the key that it had in the parent. */
+    int64_t forker =
+        graph->site == 0 ? store_do(it->capture, "find_parent", INTEGER(it->from->process)) : 0;
+    int64_t parent = forker != 0 ? keys_find(&it->state->keys, forker, graph->key) : 0;
     return define(it, graph->key,
                   store_do(it->capture, "add_graph", INTEGER(it->from->process), TEXT(it->texts[0]),
-                           TEXT(it->texts[1]), nonzero(row_of(it, graph->site)),
+                           TEXT(it->texts[1]), nonzero(row_of(it, graph->site)), nonzero(parent),
                            INTEGER(it->from->runs), since_start(it, graph->time_ns)));
 }
 

@@ -124,7 +124,7 @@ def compile_program(source, output, *flags, compiler="cc"):
     return Path(output).resolve()
 
 
-HOSTILE = "<script>\"'|``` caf\u00e9 @me [a](b) &amp; \x1b[31m\udcff"
+HOSTILE = "<script>\"'|``` caf\u00e9 @me [a](b) &amp; \x1b[31m\x9b\udcff"
 
 
 def watch_hostile_job():

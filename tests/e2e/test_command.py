@@ -247,6 +247,9 @@ def test_a_report_replaces_an_earlier_one_whole_or_not_at_all_but_never_source(h
         Path(name).write_text("mine")
         Path(name).chmod(0o600)
     assert_refused(graphbloat("run", "--json", "train.py", "true"), 125, "source code")
+    Path("link").symlink_to("train.py")
+    assert_refused(graphbloat("report", "-o", "link"), 2, "source code")
+    Path("link").unlink()
     write = f"{GRAPHBLOAT} report --format html -o report.html"
     assert_refused(execute("sh", "-c", f"ulimit -f 4; {write}"), 2, "File too large")
     assert [Path(name).read_text() for name in ("train.py", "report.html")] == ["mine", "mine"]
@@ -260,6 +263,12 @@ def test_a_capture_with_any_page_wiped_or_rows_deleted_never_passes(habits):
     for start in range(0, len(whole), 4096):
         Path("damaged.db").write_bytes(whole[:start] + bytes(4096) + whole[start + 4096 :])
         assert graphbloat("check", "damaged.db").returncode in (2, 3), start
+    for change in ("graphs SET unit = 'nodez'", "births SET position = 7", "job SET digest = 1"):
+        Path("damaged.db").write_bytes(whole)
+        alter("damaged.db", f"UPDATE {change}")
+        assert graphbloat("check", "damaged.db").returncode == 3, change
+    alter("graphbloat.db", "CREATE INDEX mine ON runs (execute_ns); CREATE TABLE notes (a); VACUUM")
+    assert graphbloat("check").returncode == 0
     for table in ("runs", "births", "graphs", "signatures", "stacks", "frames", "processes", "job"):
         Path("damaged.db").write_bytes(whole)
         alter("damaged.db", f"DELETE FROM {table}")

@@ -36,7 +36,7 @@ def job(binding):
 @pytest.mark.parametrize("format", ["text", "json", "html", "markdown", "sarif", "junit", "trace"])
 def test_output_is_valid_utf8_with_no_escape_code(job, format):
     output = graphbloat("report", *GATE, "--format", format, text=False, errors=None).stdout
-    assert "caf\u00e9" in output.decode() and b"\x1b" not in output
+    assert "caf\u00e9" in output.decode() and b"\x1b" not in output and b"\xc2\x9b" not in output
 
 
 def test_the_schema_refuses_a_report_that_lacks_a_field(job):

@@ -114,6 +114,61 @@ def test_the_budget_is_on_the_largest_graph_and_not_on_all_together(habits):
     assert (report()["totals"]["nodes"], check("--max-nodes", 1)) == (2, 0)
 
 
+SHARED_HELPER = """import os, sys
+from miniflow_binding import add, one, run
+layers, steps = map(int, sys.argv[1:])
+def layer(x):
+    return add(x, one)
+top = one
+for _ in range(layers):
+    top = layer(top)
+run(top)
+for _ in range(steps):
+    run(layer(one))
+if os.fork() == 0:
+    run(add(top, top))
+    os._exit(0)
+os.wait()
+"""
+
+
+def test_ignoring_a_leak_excuses_only_the_leak_also_in_a_forked_child():
+    def gate(layers, steps, *options):
+        command = [sys.executable, write("job.py", SHARED_HELPER), layers, steps]
+        return graphbloat(
+            "run", "--check", "--ignore", write("ignore", "layer"), *BASELINE, *options, *command
+        )
+
+    assert gate(10, 30, "--update").returncode == 0
+    nodes = json.loads(Path("baseline.json").read_text())["largest"]["nodes"]
+    assert nodes["size"] == sum(line["count"] for line in nodes["lines"]) == 12
+    assert [gate(10, steps).returncode for steps in (2, 90)] == [0, 0]
+    assert "job.py:5 in layer grew by 40 nodes" in gate(50, 30).stderr
+
+
+def test_an_edited_line_is_not_said_to_have_grown():
+    source = MODEL.replace("# LAYER", "# caf\udce9")
+    command = ["--", sys.executable, "job.py", 99, 20, 0]
+    write("job.py", "# coding: latin-1\n" + source)
+    assert graphbloat("run", "--check", *BASELINE, "--update", *command).returncode == 0
+    edited = source.replace("add(top, one)", "add(one, top)").replace(
+        "def leak", "add(one, one)\ndef leak"
+    )
+    write("job.py", "# coding: latin-1\n" + edited)
+    graphbloat("run", *command)
+    (finding,) = errors(report(*BASELINE))
+    assert [(line["line"], line["added"]) for line in finding["related"]] == [(LAYER + 2, 1)]
+
+
+def test_a_comment_keeps_an_id_and_a_line_that_got_worse_is_not_fixed():
+    train("-o", "old.db", leaks=2)
+    train("-o", "new.db", leaks=20)
+    changes = json.loads(graphbloat("diff", "--format=json", "old.db", "new.db").stdout)
+    assert (len(changes["new_findings"]), changes["fixed_findings"]) == (1, [])
+    graphbloat("run", sys.executable, write("job.py", MODEL.replace("LEAK", "known")), 9, 20, 20)
+    assert errors(report())[0]["id"] == errors(report("new.db"))[0]["id"]
+
+
 def test_a_baseline_is_sorted_and_has_nothing_of_the_run_or_the_machine():
     train("--check", *BASELINE, "--update")
     text = Path("baseline.json").read_text()

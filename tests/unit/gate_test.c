@@ -30,7 +30,13 @@ static const struct {
     {"models/train.py", true},
     {"./models/*.py", true},
     {"/home/me/models/train.py", true},
-    {"/models/train.py", false},
+    {"/models/train.py", true},
+    {"/train.py", false},
+    {"home/", false},
+    {"me*.py", false},
+    {"mod*/", true},
+    {"*/train.py", true},
+    {"me/models/train.py", true},
     {"models/", true},
     {"model/", false},
     {"train.py:22", true},
@@ -41,7 +47,10 @@ static const struct {
 
 TEST_EACH(a_pattern_names_an_id_a_function_or_a_file, patterns)
 {
-    frame place = {.file = "/home/me/models/train.py", .line = 22, .function = "step"};
+    frame place = {.file = "/home/me/models/train.py",
+                   .short_file = "models/train.py",
+                   .line = 22,
+                   .function = "step"};
     finding found = {.id = "3f9a1c0e", .place = &place};
     ck_assert_int_eq(ignore_matches(patterns[_i].pattern, &found), patterns[_i].matches);
 }
@@ -70,7 +79,7 @@ static const char *const faults[][3] = {
     {"\"size\": 7", "\"size\": 7,\n\"size\": 9", ":3: \"size\" is given twice"},
     {"\"count\": 7", "\"count\": \"7\"", ":3: \"count\" must be a whole number"},
     {"\"file\": \"a.py\", ", "", ":3: \"file\" is missing"},
-    {"\"nodes\"", "\"nodez\"", ":2: \"largest\" must be an object that has \"nodes\""},
+    {"\"nodes\"", "\"Nodes\"", ":2: \"largest\" must be an object that has \"nodes\""},
     {"\"count\": 7", "\"count\": 7,", ":3: the baseline is not valid JSON"},
     {"]}}}\n", "]}", ":3: the baseline is cut short"},
     {": 1,", ": 2,", "newer version"},

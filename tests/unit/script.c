@@ -114,7 +114,7 @@ const report *judge(script *job, int64_t exit_status)
     ingester_save_author(&job->rows, &job->writer, 0);
     if (exit_status != UNKNOWN) {
         store_do(job->capture, "end_job", INTEGER(job->clock_ns), INTEGER(exit_status), NOTHING);
-        store_do(job->capture, "set_complete", INTEGER(true));
+        store_seal(job->capture);
     }
     ck_assert_msg(store_commit(job->capture, &trouble), "%s", trouble.text);
     ck_assert_msg(analyse(job->capture, &job->asked, &job->result, &trouble), "%s", trouble.text);

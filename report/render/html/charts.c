@@ -104,7 +104,7 @@ static void end_time_chart(html_page *to, const series_list *list, bool is_stack
                 "<line class=\"first-run\" x1=\"%.1f%%\" x2=\"%.1f%%\" y1=\"0\" y2=\"100%%\"/>\n",
                 x, x);
         if (is_stacked)
-            fprintf(to->out, "<text class=\"x\" x=\"%.1f%%\" y=\"-6\">first run</text>\n", x);
+            fprintf(to->out, "<text x=\"%.1f%%\" y=\"-6\">first run</text>\n", x);
     }
     fputs("</svg>\n<ul class=\"legend\">", to->out);
     each (line, *list) {
@@ -185,7 +185,7 @@ void write_timeline(html_page *to)
         write_live_units(to, &span->live);
     write_curves(to, "prepare", "Preparation of a run, by signature", &span->prepare, true);
     write_curves(to, "execute", "Execution of a run, by signature", &span->execute, true);
-    write_curves(to, "memory", "Resident memory", &span->memory, false);
+    write_curves(to, "memory", "Resident memory, of up to four processes", &span->memory, false);
 }
 
 void write_histogram(html_page *to)

@@ -20,6 +20,8 @@ static void write_tile(const html_page *to, const char *name, figure value)
 
 static const char *headline_of(const report *result)
 {
+    if (result->verdict == VERDICT_CLEAN && result->suppressed.count > 0)
+        return "Nothing is wrong but what is suppressed";
     if (result->verdict == VERDICT_BLOAT)
         return "This job bloats its graph";
     return result->verdict == VERDICT_CLEAN ? "No graph of this job keeps growing"

@@ -1,0 +1,17 @@
+-- All that a verdict rests on. A complete capture holds a hash of these rows, since SQLite does not
+-- notice a changed value. Part of the format: a change here needs a new version.
+SELECT command, directory, exit_status, signal, stop_site FROM job;
+SELECT * FROM processes ORDER BY id;
+SELECT * FROM frames ORDER BY id;
+SELECT * FROM stacks ORDER BY site, depth;
+SELECT * FROM graphs ORDER BY id;
+SELECT * FROM sessions ORDER BY id;
+SELECT * FROM births ORDER BY id;
+SELECT * FROM signatures ORDER BY id;
+SELECT * FROM runs
+WHERE id IN (SELECT id FROM runs WHERE follows_birth UNION SELECT first_run FROM signatures
+             UNION SELECT last_run FROM signatures)
+ORDER BY id;
+SELECT count(*) FROM runs;
+SELECT * FROM doubts ORDER BY code, message;
+SELECT sql FROM sqlite_schema WHERE name = 'sites';
