@@ -1,14 +1,29 @@
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
-from harness import BUILD, PACKAGES, PROGRAMS, compile_program
+from harness import BUILD, PACKAGES, PATIENCE, PROGRAMS, compile_program
 
 
 def pytest_addoption(parser):
     parser.addoption("--python", help="the interpreter to watch, instead of the pinned wheels'")
     parser.addoption("--libtensorflow", help="a prefix with TensorFlow's C library and headers")
+
+
+def pytest_configure():
+    """A shell starts background jobs with these ignored, and the jobs under test would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGQUIT, signal.SIG_DFL)
+
+
+@pytest.fixture(autouse=True)
+def never_hangs():
+    signal.signal(signal.SIGALRM, lambda *_: pytest.fail("the test hangs"))
+    signal.alarm(PATIENCE)
+    yield
+    signal.alarm(0)
 
 
 @pytest.fixture(autouse=True)
