@@ -20,7 +20,7 @@ def test_a_capture_and_a_baseline_of_version_1():
         ("growth", 70, 24),
         ("outside-loop", 27, 0),
     ]
-    assert document["findings"][0]["id"] == "@ID@"
+    assert document["findings"][0]["id"] == "345f8b2c"
     assert document["op_times"]["ops"] and "in_graph_loop.c:70" in rendered("html")
 
     budget = errors(report("--baseline", FORMATS / "baseline-1.json"))[1]
