@@ -136,13 +136,6 @@ __attribute__((constructor)) static void construct(int argc, char **argv)
     start_job();
 }
 
-/* AddressSanitizer aborts a program in which it is not the first library, unless told not to. */
-GB_EXPORT const char *__asan_default_options(void);
-const char *__asan_default_options(void)
-{
-    return "verify_asan_link_order=0";
-}
-
 char *const *gb_job_arguments(void)
 {
     return arguments;
