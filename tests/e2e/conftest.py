@@ -13,7 +13,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure():
-    """A shell starts background jobs with these ignored, and the jobs under test would inherit that."""
+    """A shell starts background jobs with these ignored, which the tests would inherit."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGQUIT, signal.SIG_DFL)
 
