@@ -87,13 +87,18 @@ def test_threads_that_build_on_one_graph_get_exact_counts(python):
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_workers_record_into_the_same_capture(python, method):
     source = program(f"""
-        import multiprocessing
+        import glob, multiprocessing, time
         one = tf.constant(1.0)
         def work():
             with tf.Session() as sess:
                 for _ in range(10):
                     sess.run(one + one)  # BLOAT
+        def running_threads():
+            return sum(") S " not in open(p).read() for p in glob.glob("/proc/self/task/*/stat"))
         if __name__ == "__main__":
+            # The first op starts a thread. A fork during its start deadlocks TensorFlow itself.
+            while running_threads() > 1:
+                time.sleep(0.05)
             workers = [multiprocessing.get_context("{method}").Process(target=work) for _ in "ab"]
             [worker.start() for worker in workers]
             [worker.join() for worker in workers]
@@ -133,10 +138,11 @@ def test_only_a_small_plan_that_is_run_very_often_is_overhead(python):
     assert "an in-graph loop would save" in note["cause"]
 
 
-@pytest.mark.parametrize("flow", ["disable", "enable"], ids=["v1", "v2"])
+@pytest.mark.parametrize("flow", [1, 2], ids=["v1", "v2"])
 def test_a_loop_that_only_waits_for_an_outside_op_is_noted(python, flow):
     source = program(f"""
-        tf.{flow}_control_flow_v2()
+        from tensorflow.python.ops import control_flow_util  # 1.14 has no public switch
+        control_flow_util.ENABLE_CONTROL_FLOW_V2 = {flow == 2}
         queue = tf.FIFOQueue(100, tf.float32, shapes=[[]])
         weight = tf.Variable(3.0, use_resource=True)
         optimizer = tf.train.GradientDescentOptimizer(0.1)
@@ -162,6 +168,7 @@ def test_a_loop_that_only_waits_for_an_outside_op_is_noted(python, flow):
             print([sess.run(loop) for loop in loops])
         """)
     _, document = watch(python, source)
+    assert query("SELECT count(*) FROM births WHERE op LIKE '%While'") == [(5 if flow == 2 else 0,)]
     found = notes(document, "outside-loop")
     assert [note["line"] for note in found] == marked(source, "OUTSIDE")
     assert "ApplyGradientDescent" in found[0]["cause"] and "QueueDequeue" in found[1]["cause"]
