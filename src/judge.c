@@ -1,7 +1,7 @@
 #include "src/judge.h"
 
-#include "report/analysis/merge.h"
 #include "report/base/strings.h"
+#include "report/merge/merge.h"
 #include "src/captures.h"
 #include "src/collect/leftovers.h"
 #include "src/gate_options.h"

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "report/base/planted.h"
+#include "report/base/foreign_file.h"
 #include "report/base/strings.h"
 #include "report/store/store.h"
 #include "src/terminal.h"

@@ -94,7 +94,7 @@ static uint64_t code_key(const subject *traced)
 #define EXPLAIN(made, ...) snprintf((made)->cause, sizeof(made)->cause, __VA_ARGS__)
 #define LOADED_AGAIN "the SavedModel is loaded again each time, with new functions"
 
-/* report/analysis/build_advice.c knows these sentences by their first words. */
+/* report/analysis/retracing/advice.c knows these sentences by their first words. */
 static void explain_new_function(draft *made, const subject *traced, const tf_caller *caller,
                                  tf_lineage *lineage)
 {

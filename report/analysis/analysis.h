@@ -2,8 +2,8 @@
 #ifndef REPORT_ANALYSIS_ANALYSIS_H
 #define REPORT_ANALYSIS_ANALYSIS_H
 
-#include "report/analysis/report.h"
 #include "report/gate/gate.h"
+#include "report/model/report.h"
 #include "report/store/store.h"
 
 typedef enum depth {

@@ -2,8 +2,8 @@
 #ifndef REPORT_ANALYSIS_RULES_H
 #define REPORT_ANALYSIS_RULES_H
 
-#include "report/analysis/history.h"
-#include "report/analysis/sites.h"
+#include "report/analysis/facts/history.h"
+#include "report/analysis/facts/sites.h"
 #include "report/gate/gate.h"
 
 typedef struct process_rank {

@@ -3,8 +3,8 @@
 #ifndef REPORT_GATE_BASELINE_H
 #define REPORT_GATE_BASELINE_H
 
-#include "report/analysis/frame.h"
 #include "report/base/problem.h"
+#include "report/model/frame.h"
 
 #define BASELINE_MARK "graphbloat_baseline"
 enum {

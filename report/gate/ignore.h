@@ -2,8 +2,8 @@
 #ifndef REPORT_GATE_IGNORE_H
 #define REPORT_GATE_IGNORE_H
 
-#include "report/analysis/report.h"
 #include "report/base/problem.h"
+#include "report/model/report.h"
 
 typedef struct ignore_pattern {
     const char *text;

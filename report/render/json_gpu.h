@@ -2,7 +2,7 @@
 #ifndef REPORT_RENDER_JSON_GPU_H
 #define REPORT_RENDER_JSON_GPU_H
 
-#include "report/analysis/report.h"
+#include "report/model/report.h"
 #include "report/render/json_tree.h"
 
 void add_gpu(cJSON *root, const report *result);

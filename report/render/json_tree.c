@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "report/analysis/frame.h"
 #include "report/base/unicode.h"
+#include "report/model/frame.h"
 
 static cJSON *add(cJSON *parent, const char *name, cJSON *item)
 {

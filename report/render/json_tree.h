@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "report/analysis/frame.h"
+#include "report/model/frame.h"
 
 /* Each adds to an object under `name`, or to an array if `name` is NULL, and returns what it added.
  */

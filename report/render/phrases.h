@@ -3,7 +3,7 @@
 #ifndef REPORT_RENDER_PHRASES_H
 #define REPORT_RENDER_PHRASES_H
 
-#include "report/analysis/comparison.h"
+#include "report/model/comparison.h"
 
 /* Owns the phrases made with it. Free its `memory`. */
 typedef struct phrasebook {

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "report/analysis/comparison.h"
+#include "report/model/comparison.h"
 
 typedef struct render_target {
     FILE *stream; /* the caller checks it for errors */

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "report/base/foreign_file.h"
 #include "report/base/memory.h"
-#include "report/base/planted.h"
 
 #define JOURNAL_MAGIC "\xd9\xd5\x05\xf9\x20\xa1\x63\xd7"
 #define LOG_MAGIC "\x37\x7f\x06"

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "report/base/planted.h"
+#include "report/base/foreign_file.h"
 #include "report/store/journal.h"
 #include "report/store/store.h"
 

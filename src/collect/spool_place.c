@@ -5,7 +5,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "report/base/planted.h"
+#include "report/base/foreign_file.h"
 #include "report/base/strings.h"
 
 #define FOLDER_ELSEWHERE "graphbloat-"

@@ -5,8 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "report/analysis/merge.h"
 #include "report/base/strings.h"
+#include "report/merge/merge.h"
 #include "src/gate_options.h"
 #include "src/judge.h"
 #include "src/launch/crowd.h"

@@ -2,8 +2,8 @@
 #ifndef SRC_DOCTOR_TRIAL_H
 #define SRC_DOCTOR_TRIAL_H
 
-#include "report/analysis/report.h"
 #include "report/base/problem.h"
+#include "report/model/report.h"
 
 enum {
     TRIAL_ABSENT = 77 /* the status of a program whose framework is not installed */

@@ -3,7 +3,7 @@
 #ifndef SRC_LAUNCH_CROWD_H
 #define SRC_LAUNCH_CROWD_H
 
-#include "report/analysis/report.h"
+#include "report/model/report.h"
 #include "src/gate_options.h"
 
 /* Whether this command is one of several ranks and, if so, not the first. */

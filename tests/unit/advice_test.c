@@ -1,5 +1,5 @@
 /* Fixes and limits. */
-#include "report/analysis/advice.h"
+#include "report/analysis/nodes/advice.h"
 #include "report/base/strings.h"
 #include "tests/unit/unit.h"
 

@@ -1,5 +1,5 @@
 /* Sets of ranks, against an array of flags. */
-#include "report/analysis/rank_set.h"
+#include "report/model/rank_set.h"
 #include "tests/unit/unit.h"
 
 enum {

@@ -1,0 +1,29 @@
+/* Turns a site into what a finding shows: its stack, the blamed frame, and the loop around it. */
+#ifndef REPORT_ANALYSIS_FACTS_SITES_H
+#define REPORT_ANALYSIS_FACTS_SITES_H
+
+#include "report/base/table.h"
+#include "report/model/report.h"
+#include "report/store/store.h"
+
+typedef struct site_view {
+    frames stack;
+    const frame *place; /* NULL if the site is unknown */
+    const frame *loop;
+} site_view;
+
+typedef struct site_cache {
+    store *capture;
+    pool *memory; /* owns all that the views point to */
+    TABLE(site_view) views;
+} site_cache;
+
+site_view site_look_up(site_cache *sites, int64_t site);
+
+/* The blamed frame, or `unknown_frame`. */
+const frame *site_place(site_cache *sites, int64_t site);
+
+/* Returns a finding at the site, with every figure unknown. */
+finding finding_at(const site_view *site, finding_kind kind, const char *runtime, const char *unit);
+
+#endif

@@ -1,0 +1,10 @@
+/* What a line's additions cost in time. This explains a finding, and never decides one. */
+#ifndef REPORT_ANALYSIS_NODES_COST_H
+#define REPORT_ANALYSIS_NODES_COST_H
+
+#include "report/analysis/facts/history.h"
+
+/* Sets the finding's time lost and latencies. `visits` has one entry per round, in order. */
+void measure_cost(finding *found, const history *past, const visit *visits, size_t count);
+
+#endif

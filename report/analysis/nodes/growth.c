@@ -1,0 +1,118 @@
+#include "report/analysis/nodes/growth.h"
+
+#include "report/analysis/facts/recurrence.h"
+#include "report/analysis/facts/thresholds.h"
+
+/* The first round of each of a site's repeats. */
+typedef ARRAY(const round_history *) repeats;
+
+/* Marks the round's touches of nodes older than the trail as belonging to `repeat`, and returns
+ * whether any was new to it. */
+static bool touch_older_nodes(const round_history *round, const trail *path, map *last_repeat,
+                              int64_t repeat)
+{
+    bool any_new = false;
+    each (touched, round->touches)
+        if (touched->position < path->first_position) {
+            any_new |= map_get(last_repeat, (uint64_t)touched->position) != repeat;
+            map_put(last_repeat, (uint64_t)touched->position, repeat);
+        }
+    return any_new;
+}
+
+/* Rounds that each work on another of the nodes that were there before are one sweep over the
+ * model, which its size bounds, and count as one repeat. So do rounds with no run between them. */
+static repeats find_repeats(const history *past, const trail *path)
+{
+    repeats starts = {0};
+    map last_repeat = {0};
+    each (visited, path->visits) {
+        const round_history *round = &past->rounds.items[visited->round];
+        if (starts.count > 0 &&
+            (touch_older_nodes(round, path, &last_repeat, (int64_t)starts.count) ||
+             round->runs_before == starts.items[starts.count - 1]->runs_before))
+            continue;
+        push(starts, round);
+        touch_older_nodes(round, path, &last_repeat, (int64_t)starts.count);
+    }
+    map_free(&last_repeat);
+    return starts;
+}
+
+/* Use is counted for all that the graph gained from one repeat to the next, so that a stage's
+ * initializer or saver shares in the many runs of the stage's train op. */
+static bool are_barely_used(const repeats *starts, const graph_history *graph)
+{
+    size_t barely_used = 0;
+    for (size_t i = 0; i < starts->count; i++) {
+        int64_t uses_after =
+            i + 1 < starts->count ? starts->items[i + 1]->uses_before : graph->uses;
+        barely_used += uses_after - starts->items[i]->uses_before <= BARELY_USED_RUNS;
+    }
+    return 2 * barely_used > starts->count;
+}
+
+/* A stage builds on the one before. A trial closes its session, and the next has no use for any
+ * of its nodes. */
+static bool each_starts_over(const repeats *starts)
+{
+    for (size_t i = 1; i < starts->count; i++) {
+        int64_t closed_ns = starts->items[i - 1]->session_closed_ns;
+        if (closed_ns == 0 || closed_ns > starts->items[i]->run_begin_ns)
+            return false;
+    }
+    return true;
+}
+
+static size_t repeats_needed(const trail *path, const repeats *starts, const graph_history *graph,
+                             bool job_has_ended)
+{
+    if (!job_has_ended)
+        return ENOUGH_REPEATS_SO_FAR;
+    if (are_barely_used(starts, graph) ||
+        path->bytes / MUCH_DATA_PER_REPEAT >= (int64_t)starts->count)
+        return FEW_REPEATS;
+    return each_starts_over(starts) ? FEW_RESTARTS : ENOUGH_REPEATS;
+}
+
+/* A graph that grew all its life is bloated even if the job then went on with another. */
+static bool persists(const repeats *starts, const graph_history *graph)
+{
+    moments times = {0};
+    each (round, *starts)
+        push(times, (*round)->runs_before);
+    bool result = lasts_until(&times, graph->process_runs) ||
+                  (times.count >= ENOUGH_REPEATS && lasts_until(&times, graph->last_run));
+    free(times.items);
+    return result;
+}
+
+static bool multiplies_graph(const history *past, const trail *path)
+{
+    int64_t added = 0; /* after the first round, which may hold the model too */
+    for (size_t i = 1; i < path->visits.count; i++) {
+        const round_history *round = &past->rounds.items[path->visits.items[i].round];
+        if (round->runs_before > past->rounds.items[path->visits.items[i - 1].round].runs_before)
+            added += round->added;
+    }
+    return added / SWEEP_GROWTH_FACTOR >= path->first_position;
+}
+
+bool trail_is_growth(const history *past, const trail *path, bool job_has_ended)
+{
+    if (path->visits.count < FEW_REPEATS)
+        return false;
+    const graph_history *graph = &past->graphs.items[path->graph];
+    repeats starts = find_repeats(past, path);
+    bool is_growth;
+    if (!path->is_late) /* it grew beside another graph's runs, and may be a model in the making */
+        is_growth = starts.count >= VERY_MANY_REPEATS && graph->runs == 0;
+    else if (path->visits.count >= VERY_MANY_REPEATS &&
+             (starts.count >= FEW_REPEATS || multiplies_graph(past, path)))
+        is_growth = true;
+    else
+        is_growth = starts.count >= repeats_needed(path, &starts, graph, job_has_ended) &&
+                    persists(&starts, graph);
+    free(starts.items);
+    return is_growth;
+}

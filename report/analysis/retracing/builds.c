@@ -1,0 +1,56 @@
+/* Loads the builds, and sorts them into strands. */
+#include "report/analysis/retracing/builds.h"
+
+#include "report/base/strings.h"
+
+static void read_build(build_log *log, rows *row, pool *strings)
+{
+    int64_t earlier = (int64_t)log->builds.count;
+    push(log->builds, {
+                          .site = row_integer(row, "site"),
+                          .code = row_integer(row, "code"),
+                          .cache = row_integer(row, "cache"),
+                          .occasion = row_integer(row, "occasion"),
+                          .held = row_integer(row, "held"),
+                          .is_op = equals(row_text(row, "role"), "op"),
+                          .is_at_limit = row_integer(row, "is_at_limit") != 0,
+                          .function = pool_copy(strings, row_text(row, "op")),
+                          .change = pool_copy(strings, row_text(row, "change")),
+                          .cause = pool_copy(strings, row_text(row, "cause")),
+                          .moment = row_integer(row, "runs_before") + earlier,
+                          .last_call = row_integer(row, "last_call") + earlier,
+                          .calls = row_integer(row, "calls"),
+                          .born_ns = row_integer(row, "time_ns"),
+                          .build_ns = row_integer(row, "build_ns"),
+                          .call_ns = row_integer(row, "call_ns"),
+                      });
+    log->end = log->graph->process_runs + earlier + 1;
+}
+
+void build_history_load(build_history *all, const history *past, store *capture, pool *strings)
+{
+    *all = (build_history){0};
+    for (rows row = store_query(capture, "builds"); rows_next(&row);) {
+        int64_t id = row_integer(&row, "graph");
+        const graph_history *graph = table_find(past->graphs, id);
+        if (graph != NULL)
+            read_build(table_get(all->logs, id, {.graph = graph}), &row, strings);
+    }
+    each (log, all->logs)
+        each (one, log->builds) {
+            uint64_t key =
+                key_pair(key_pair((uintptr_t)log, (uint64_t)one->site), (uint64_t)one->code);
+            build_strand *strand = table_get(all->strands, key, {.log = log});
+            push(strand->builds, one);
+        }
+}
+
+void build_history_free(build_history *all)
+{
+    each (log, all->logs)
+        free(log->builds.items);
+    each (strand, all->strands)
+        free(strand->builds.items);
+    table_free(all->logs);
+    table_free(all->strands);
+}

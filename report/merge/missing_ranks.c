@@ -1,0 +1,93 @@
+/* Finds the ranks that no capture holds. The captures are first told apart into jobs, so that one
+ * which an earlier job left behind cannot stand in for a rank that is missing. */
+#include <sys/param.h>
+
+#include "report/analysis/facts/thresholds.h"
+#include "report/merge/merging.h"
+
+typedef struct launch {
+    const attendance *first;
+    const attendance *end;
+    int64_t ended_s;
+    rank_set ranks;
+    rank_set repeated;
+} launch;
+
+static int by_world_and_time(const void *left_entry, const void *right_entry)
+{
+    const attendance *left = left_entry, *right = right_entry;
+    int order = ORDER(left->ranks.world_size, right->ranks.world_size);
+    if (order == 0)
+        order = ORDER(left->began_s, right->began_s);
+    return order != 0 ? order : ORDER(left->ranks.items[0].first, right->ranks.items[0].first);
+}
+
+static void admit(launch *job, const attendance *entry)
+{
+    each (range, entry->ranks)
+        for (int64_t rank = range->first; rank <= range->last; rank++)
+            rank_set_add(rank_set_has(&job->ranks, rank) ? &job->repeated : &job->ranks, rank,
+                         entry->ranks.world_size);
+    job->ended_s = MAX(job->ended_s, entry->ended_s);
+}
+
+/* The ranks of a job have one world size, and work at the same time. */
+static launch next_launch(const attendance *first, const attendance *end)
+{
+    launch job = {.first = first, .end = first, .ended_s = first->began_s};
+    while (job.end < end && job.end->ranks.world_size == first->ranks.world_size &&
+           job.end->began_s <= job.ended_s + SECONDS_BETWEEN_JOBS)
+        admit(&job, job.end++);
+    return job;
+}
+
+static const char *explain_absence(const launch *job, const rank_set *absent, const roster *present,
+                                   pool *memory)
+{
+    const char *news = pool_format(memory, "%s %s missing", rank_set_name(absent, memory),
+                                   rank_set_size(absent) == 1 ? "is" : "are");
+    if ((size_t)(job->end - job->first) == present->count || job->first->capture == NULL)
+        return pool_format(memory, "%s: give every rank's capture, and see that each is watched",
+                           news);
+    return pool_format(
+        memory,
+        "%s from the job that wrote %s. By their sizes or times, the captures are of "
+        "several jobs: remove those that an earlier one left",
+        news, job->first->capture);
+}
+
+static void judge_launch(const launch *job, const roster *present, report *result)
+{
+    pool *memory = &result->memory;
+    rank_set absent = rank_set_gaps(&job->ranks);
+    /* One RANK with no size proves no launcher: it may be that of a matrix. */
+    if (absent.count > 0 && (job->ranks.world_size > 0 || rank_set_size(&job->ranks) > 1))
+        push(result->reasons, {"rank-missing", explain_absence(job, &absent, present, memory)});
+    free(absent.items);
+    if (job->repeated.count > 0)
+        push(result->warnings,
+             pool_format(memory, "more than one capture holds %s, and all of them are counted",
+                         rank_set_name(&job->repeated, memory)));
+}
+
+void call_roll(roster *present, report *result)
+{
+    sort(*present, by_world_and_time);
+    for (size_t next = 0; next < present->count;) {
+        launch job = next_launch(present->items + next, present->items + present->count);
+        judge_launch(&job, present, result);
+        next += (size_t)(job.end - job.first);
+        free(job.ranks.items);
+        free(job.repeated.items);
+    }
+    result->verdict = verdict_of(result);
+}
+
+void doubt_absent_ranks(report *result)
+{
+    roster present = {0};
+    each (world, result->job.worlds)
+        push(present, {.ranks = *world});
+    call_roll(&present, result);
+    free(present.items);
+}

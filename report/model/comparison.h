@@ -1,0 +1,28 @@
+/* What changed from one capture to another. Lines are matched by their text, so they may move. */
+#ifndef REPORT_MODEL_COMPARISON_H
+#define REPORT_MODEL_COMPARISON_H
+
+#include "report/model/report.h"
+
+typedef struct line_change {
+    const frame *place; /* in the new capture, if it is there */
+    line_profile before;
+    line_profile after;
+} line_change;
+
+typedef ARRAY(const finding *) finding_list;
+
+typedef struct comparison {
+    const report *before;
+    const report *after;
+    ARRAY(line_change) lines; /* those whose units changed, most first, then those that run */
+    finding_list appeared;
+    finding_list fixed;
+} comparison;
+
+/* The result points into both reports. */
+comparison compare_reports(const report *before, const report *after);
+
+void comparison_free(comparison *changes);
+
+#endif

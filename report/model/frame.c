@@ -1,0 +1,66 @@
+#include "report/model/frame.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "report/base/map.h"
+#include "report/base/strings.h"
+#include "report/base/unicode.h"
+
+const frame unknown_frame = {.offset = UNKNOWN};
+
+const char *frame_path(const frame *place)
+{
+    if (place->file != NULL)
+        return place->short_file != NULL ? place->short_file : place->file;
+    return place->module != NULL ? place->module : "?";
+}
+
+uint64_t frame_line_key(const frame *place)
+{
+    if (place->line > 0)
+        return key_text((uint64_t)place->line, place->file);
+    return key_text(key_text((uint64_t)place->offset, place->module), place->function);
+}
+
+/* As it would come back from a baseline, which holds only valid UTF-8. */
+static uint64_t key_valid_text(uint64_t key, const char *text)
+{
+    char *valid = valid_utf8(text != NULL ? text : "");
+    key = key_text(key, valid);
+    free(valid);
+    return key;
+}
+
+uint64_t frame_function_key(const frame *place)
+{
+    return key_valid_text(key_valid_text(0, basename(frame_path(place))), place->function);
+}
+
+uint64_t frame_identity(const frame *place)
+{
+    const char *source = place->source != NULL ? place->source : "";
+    bool is_python = ends_with(frame_path(place), ".py");
+    char *code = allocate(strlen(source) + 1), *end = code, quote = '\0';
+    for (; *source != '\0'; source++) {
+        bool is_comment = *source == '#' ||
+                          (!is_python && (starts_with(source, "//") || starts_with(source, "/*")));
+        if (quote == '\0' && is_comment)
+            break;
+        if (*source == quote || (quote == '\0' && strchr("'\"", *source) != NULL))
+            quote = (char)(quote ^ *source);
+        if (!isspace((unsigned char)*source))
+            *end++ = *source;
+    }
+    uint64_t key = key_valid_text(frame_function_key(place), code);
+    free(code);
+    return key;
+}
+
+int frame_order(const frame *left, const frame *right)
+{
+    int order = strcmp(frame_path(left), frame_path(right));
+    if (order == 0)
+        order = ORDER(left->line, right->line);
+    return order != 0 ? order : ORDER(left->offset, right->offset);
+}

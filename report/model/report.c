@@ -1,0 +1,128 @@
+#include "report/model/report.h"
+
+#include "report/base/strings.h"
+
+static const struct {
+    const char *name;
+    const char *meaning;
+} kinds[FINDING_KINDS] = {
+    [KIND_GROWTH] = {"growth", "A line keeps adding to a graph that stays alive."},
+    [KIND_CHURN] = {"churn", "A line keeps building graphs that are barely used."},
+    [KIND_BUDGET] = {"budget", "The largest graph is larger than the gate allows."},
+    [KIND_OUTSIDE_LOOP] = {"outside-loop", "An in-graph loop waits for an op that runs only once."},
+    [KIND_SESSION_USE] = {"session-use", "A line keeps opening sessions."},
+    [KIND_RUN_OVERHEAD] = {"run-overhead", "A small plan is run a great many times."},
+    [KIND_LATE] = {"late", "A line adds to a graph after its first run."},
+};
+
+const char *finding_kind_name(finding_kind kind)
+{
+    return kinds[kind].name;
+}
+
+const char *finding_kind_meaning(finding_kind kind)
+{
+    return kinds[kind].meaning;
+}
+
+const char *verdict_name(verdict outcome)
+{
+    static const char *const names[] = {
+        [VERDICT_CLEAN] = "clean",
+        [VERDICT_BLOAT] = "bloat",
+        [VERDICT_INCONCLUSIVE] = "inconclusive",
+    };
+    return names[outcome];
+}
+
+size_t count_errors(const findings *list)
+{
+    size_t errors = 0;
+    each (found, *list)
+        errors += found->is_error;
+    return errors;
+}
+
+verdict verdict_of(const report *result)
+{
+    if (count_errors(&result->findings) > 0)
+        return VERDICT_BLOAT;
+    return result->reasons.count > 0 ? VERDICT_INCONCLUSIVE : VERDICT_CLEAN;
+}
+
+void op_counts_add(op_counts *ops, const char *op, int64_t count)
+{
+    each (known, *ops)
+        if (equals(known->op, op)) {
+            known->count += count;
+            return;
+        }
+    push(*ops, {op, count});
+}
+
+void stretch_to(stretch *during, int64_t process, int64_t time_ns)
+{
+    if (during->process == 0)
+        *during = (stretch){process, time_ns, time_ns};
+    if (during->process != process)
+        return;
+    during->begin_ns = time_ns < during->begin_ns ? time_ns : during->begin_ns;
+    during->end_ns = time_ns > during->end_ns ? time_ns : during->end_ns;
+}
+
+void finding_free(finding *found)
+{
+    free(found->ops.items);
+    free(found->related.items);
+    free(found->ranks.items);
+}
+
+static void findings_free(findings *list)
+{
+    each (found, *list)
+        finding_free(found);
+    free(list->items);
+}
+
+static void profile_free(profile *figures)
+{
+    free(figures->lines.items);
+    free(figures->ops.items);
+    free(figures->signatures.items);
+    free(figures->processes.items);
+    free(figures->samples.items);
+    free(figures->over_time.live.items);
+    free(figures->over_time.prepare.items);
+    free(figures->over_time.execute.items);
+    free(figures->over_time.gpu.items);
+    free(figures->over_time.memory.items);
+}
+
+static void gpu_profile_free(gpu_profile *gpu)
+{
+    free(gpu->by_kernel.items);
+    free(gpu->by_direction.items);
+    free(gpu->by_op.items);
+    free(gpu->by_line.items);
+    free(gpu->samples.items);
+}
+
+void report_free(report *result)
+{
+    findings_free(&result->findings);
+    findings_free(&result->suppressed);
+    profile_free(&result->profile);
+    gpu_profile_free(&result->gpu);
+    each (graph, result->largest)
+        free(graph->lines.items);
+    free(result->largest.items);
+    free(result->reasons.items);
+    free(result->warnings.items);
+    free(result->job.command.items);
+    free(result->job.ranks.items);
+    each (world, result->job.worlds)
+        free(world->items);
+    free(result->job.worlds.items);
+    pool_free(&result->memory);
+    *result = (report){0};
+}

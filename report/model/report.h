@@ -1,0 +1,175 @@
+/* What the analysis concludes from a capture, and all that a renderer may know. */
+#ifndef REPORT_MODEL_REPORT_H
+#define REPORT_MODEL_REPORT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "report/model/gpu_profile.h"
+#include "report/model/profile.h"
+#include "report/model/rank_set.h"
+
+#define AUTOGRAD_UNIT "autograd-nodes"
+
+typedef struct related_frame {
+    const char *role;
+    const frame *place;
+    int64_t added; /* for a budget: how much this line adds to the graph, or to its growth */
+} related_frame;
+
+typedef struct op_count {
+    const char *op;
+    int64_t count;
+} op_count;
+
+typedef ARRAY(op_count) op_counts;
+
+/* A time in the life of one process. Zero-initialised, it is none. */
+typedef struct stretch {
+    int64_t process;
+    int64_t begin_ns;
+    int64_t end_ns;
+} stretch;
+
+/* Notes are shown in this order. */
+typedef enum finding_kind {
+    KIND_GROWTH,
+    KIND_CHURN,
+    KIND_BUDGET,
+    KIND_OUTSIDE_LOOP,
+    KIND_SESSION_USE,
+    KIND_RUN_OVERHEAD,
+    KIND_LATE,
+    FINDING_KINDS
+} finding_kind;
+
+typedef struct finding {
+    char id[9];
+    finding_kind kind;
+    bool is_error;
+    bool stopped_job;          /* --finalize ended the job here */
+    const char *suppressed_by; /* a pattern of the ignore file, or NULL */
+    const char *message;
+    const char *runtime;
+    const char *unit;
+
+    const frame *place; /* the blamed frame: one of the stack */
+    const frame *loop;  /* NULL if no loop is known around it */
+    frames stack;       /* innermost first */
+    ARRAY(related_frame) related;
+    rank_set ranks; /* that it affects; empty with no launcher */
+
+    int64_t added;
+    int64_t bytes;
+    op_counts ops; /* the most frequent first */
+    int64_t iterations;
+    double per_iteration;
+    int64_t size_before; /* of the graph that it grew most, when the line began and at the end */
+    int64_t size_after;
+    int64_t iterations_to_limit;
+
+    int64_t lost_ns;
+    int64_t first_latency_ns; /* of the runs that paid for the additions, early and late */
+    int64_t last_latency_ns;
+    int64_t build_ns; /* spent on the line's traces or compiles, and in their calls */
+    int64_t call_ns;
+    stretch during;         /* from its first iteration to its last */
+    int64_t gpu_watched_ns; /* how much of that the GPU was watched for, and did nothing in */
+    int64_t gpu_idle_ns;
+
+    const char *cause;
+    const char *fix;
+    const char *hint;
+} finding;
+
+typedef struct reason {
+    const char *code;
+    const char *message;
+} reason;
+
+typedef enum verdict {
+    VERDICT_CLEAN,
+    VERDICT_BLOAT,
+    VERDICT_INCONCLUSIVE
+} verdict;
+
+typedef ARRAY(rank_set) worlds;
+
+typedef struct job_summary {
+    ARRAY(const char *) command;
+    const char *directory;
+    int64_t exit_status; /* 128 + signal if it was killed */
+    int64_t signal;
+    int64_t duration_ns;
+    bool is_complete;
+    bool was_stopped; /* by --finalize */
+    int64_t ticket;   /* with `began_s`, tells the job from others */
+    int64_t began_s;  /* by its host's clock, since 1970 */
+    int64_t ended_s;
+
+    rank_set ranks;
+    worlds worlds;            /* the same ranks, in a set for each world size */
+    bool is_launched_by_host; /* its launcher starts only the ranks of its own host */
+} job_summary;
+
+typedef struct totals {
+    int64_t runs;
+    int64_t run_ns;
+    int64_t build_ns;
+    int64_t nodes;
+    int64_t traces;
+    int64_t compiles;
+    int64_t autograd_nodes;
+    int64_t dropped_events;
+} totals;
+
+typedef struct graph_line {
+    const frame *place;
+    int64_t site;
+    int64_t count;
+} graph_line;
+
+/* What budgets are about. Suppressed growth is left out, of `size` too. */
+typedef struct largest_graph {
+    const char *unit;
+    const char *runtime;
+    int64_t size;
+    ARRAY(graph_line) lines;
+} largest_graph;
+
+typedef ARRAY(finding) findings;
+
+typedef struct report {
+    verdict verdict;
+    ARRAY(reason) reasons;        /* why it cannot be called clean, whatever the findings */
+    ARRAY(const char *) warnings; /* about the gate's own files, and the choice of captures */
+    job_summary job;
+    totals totals;
+    findings findings; /* errors first, the costliest first */
+    findings suppressed;
+    ARRAY(largest_graph) largest; /* one for each unit */
+    profile profile;
+    gpu_profile gpu;
+    pool memory;
+} report;
+
+const char *finding_kind_name(finding_kind kind);
+
+/* A sentence on what the kind means. */
+const char *finding_kind_meaning(finding_kind kind);
+
+const char *verdict_name(verdict outcome);
+size_t count_errors(const findings *list);
+
+/* What the report's findings and reasons come to. */
+verdict verdict_of(const report *result);
+
+void op_counts_add(op_counts *ops, const char *op, int64_t count);
+
+/* Extends the stretch to `time_ns`, unless it is of another process. */
+void stretch_to(stretch *during, int64_t process, int64_t time_ns);
+
+void finding_free(finding *found);
+void report_free(report *result);
+
+#endif
