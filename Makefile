@@ -15,7 +15,7 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 sources_in = $(sort $(shell find $(1) -name '*.c'))
 objects_of = $(patsubst %.c,build/objects/$(1)/%.o,$(2))
 
-PROBE_SOURCES := $(filter-out probes/cupti/%,$(call sources_in,probes))
+PROBE_SOURCES := $(filter-out probes/gpu/cupti/%,$(call sources_in,probes))
 COMMAND_SOURCES := $(call sources_in,src report) probes/spool/ticket.c probes/spool/rank.c
 COMMAND_LIBRARIES := -lsqlite3 -lcjson -ldw -lm -ldl
 
@@ -58,8 +58,8 @@ build/objects/command/%.o build/objects/unit/report/%.o build/objects/unit/src/%
 
 # What these embed.
 $(patsubst %,build/objects/%/src/doctor/trial.o,command unit): src/doctor/trials.py
-build/objects/probe/probes/pytorch/canary.o: probes/pytorch/canary.py
-build/objects/probe/probes/shim/sources.o: $(wildcard probes/*/*.py)
+build/objects/probe/probes/pytorch/self_test.o: probes/pytorch/self_test.py
+build/objects/probe/probes/python/sources.o: $(wildcard probes/*/*.py)
 $(foreach file,store statements,$(patsubst %,build/objects/%/report/store/$(file).o,command unit)): \
     $(wildcard report/store/*.sql)
 $(patsubst %,build/objects/%/report/render/html/page.o,command unit): \
@@ -80,7 +80,7 @@ $(PROBE): $(call objects_of,probe,$(PROBE_SOURCES))
 	    -ldl -pthread -o $@
 
 include scripts/cuda.mk
-include probes/cupti/cupti.mk
+include probes/gpu/cupti/cupti.mk
 include runtime/runtime.mk
 include packaging/packaging.mk
 include tests/tests.mk

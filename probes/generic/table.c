@@ -1,5 +1,5 @@
 /* The adapter for runtimes that instrument themselves: the table that graphbloat.h looks up. */
-#include "probes/recorder/guest.h"
+#include "probes/base/guest.h"
 #include "probes/recorder/job.h"
 #include "probes/recorder/recorder.h"
 #include "probes/spool/phase.h"

@@ -3,7 +3,7 @@
 #ifndef GB_GPU_BRIDGE_H
 #define GB_GPU_BRIDGE_H
 
-#include "probes/cuda_graphs/graphs.h"
+#include "probes/gpu/cuda_graphs/graphs.h"
 #include "probes/spool/format.h"
 
 #define GB_CUPTI_ENTRY "gb_cupti_start"

@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "probes/base/guest.h"
 #include "probes/gpu/bridge.h"
 #include "probes/gpu/wheels.h"
 #include "probes/loader/modules.h"
-#include "probes/recorder/guest.h"
 #include "probes/recorder/job.h"
 #include "probes/spool/gpu.h"
 #include "probes/spool/phase.h"

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "probes/recorder/guest.h"
+#include "probes/base/guest.h"
 
 enum {
     POLL_US = 200,

@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "probes/pytorch/canary.h"
-#include "probes/pytorch/ledger.h"
-#include "probes/recorder/guest.h"
-#include "probes/stacks/python_objects.h"
+#include "probes/base/guest.h"
+#include "probes/cpython/objects.h"
+#include "probes/pytorch/node_table.h"
+#include "probes/pytorch/self_test.h"
 
 #define IMPORTLIB "<frozen importlib"
 

@@ -4,11 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "probes/base/guest.h"
 #include "probes/loader/modules.h"
 #include "probes/pytorch/arming.h"
 #include "probes/pytorch/passes.h"
-#include "probes/pytorch/survey.h"
-#include "probes/recorder/guest.h"
+#include "probes/pytorch/retainer_search.h"
 
 #define EXECUTE                                                                                \
     "_ZN5torch8autograd6Engine7executeERKSt6vectorINS0_4EdgeESaIS3_EERKS2_IN2at6TensorESaIS9_" \

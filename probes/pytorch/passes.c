@@ -1,8 +1,8 @@
 #include "probes/pytorch/passes.h"
 
-#include "probes/pytorch/census.h"
-#include "probes/pytorch/places.h"
-#include "probes/recorder/guest.h"
+#include "probes/base/guest.h"
+#include "probes/pytorch/flush.h"
+#include "probes/pytorch/site_stats.h"
 #include "probes/spool/phase.h"
 
 /* A device's thread works for passes that other threads began. It is taken to work for the latest,

@@ -3,7 +3,7 @@
 #ifndef GB_PYTORCH_PASSES_H
 #define GB_PYTORCH_PASSES_H
 
-#include "probes/pytorch/ledger.h"
+#include "probes/pytorch/node_table.h"
 
 typedef struct pass_scope {
     pass own;

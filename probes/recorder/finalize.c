@@ -1,6 +1,6 @@
 #include "probes/recorder/finalize.h"
 
-#include "probes/recorder/handles.h"
+#include "probes/base/handles.h"
 #include "probes/recorder/job.h"
 #include "probes/spool/ticket.h"
 

@@ -11,8 +11,8 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include "probes/base/guest.h"
 #include "probes/recorder/files.h"
-#include "probes/recorder/guest.h"
 #include "probes/recorder/log.h"
 #include "probes/recorder/spawn.h"
 #include "probes/spool/phase.h"

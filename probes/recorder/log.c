@@ -9,8 +9,8 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
+#include "probes/base/guest.h"
 #include "probes/recorder/files.h"
-#include "probes/recorder/guest.h"
 #include "probes/recorder/job.h"
 #include "probes/spool/phase.h"
 

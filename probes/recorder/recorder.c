@@ -1,7 +1,7 @@
 #include "probes/recorder/recorder.h"
 
+#include "probes/base/guest.h"
 #include "probes/recorder/finalize.h"
-#include "probes/recorder/guest.h"
 #include "probes/recorder/job.h"
 #include "probes/recorder/known.h"
 #include "probes/recorder/log.h"

@@ -19,7 +19,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "probes/recorder/guest.h"
+#include "probes/base/guest.h"
 #include "probes/spool/ticket.h"
 
 enum {

@@ -3,7 +3,7 @@
 #ifndef GB_STACKS_AUTOGRAPH_H
 #define GB_STACKS_AUTOGRAPH_H
 
-#include "probes/stacks/python_objects.h"
+#include "probes/cpython/objects.h"
 
 typedef struct gb_python_place {
     const char *file;

@@ -1,11 +1,11 @@
 #include "probes/stacks/python.h"
 
-#include "probes/recorder/handles.h"
+#include "probes/base/handles.h"
+#include "probes/cpython/api.h"
 #include "probes/recorder/known.h"
 #include "probes/recorder/log.h"
 #include "probes/spool/hash.h"
 #include "probes/stacks/autograph.h"
-#include "probes/stacks/python_api.h"
 #include "probes/stacks/python_peek.h"
 #include "probes/stacks/python_source.h"
 #include "probes/stacks/site.h"

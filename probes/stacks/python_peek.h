@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "probes/stacks/python_api.h"
+#include "probes/cpython/api.h"
 
 /* Turns peeking on if this version's layout is known and agrees with the public API about the
  * current stack. Needs the GIL. Only the first call does anything. */

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "probes/cpython/api.h"
 #include "probes/recorder/job.h"
 #include "probes/recorder/known.h"
 #include "probes/recorder/log.h"
 #include "probes/spool/hash.h"
-#include "probes/stacks/python_api.h"
 
 static uint64_t define_source(const char *text)
 {

@@ -1,6 +1,6 @@
 #include "probes/stacks/site.h"
 
-#include "probes/recorder/guest.h"
+#include "probes/base/guest.h"
 #include "probes/recorder/known.h"
 #include "probes/recorder/log.h"
 #include "probes/stacks/native.h"

@@ -13,9 +13,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "probes/base/guest.h"
 #include "probes/loader/imports.h"
 #include "probes/loader/modules.h"
-#include "probes/recorder/guest.h"
 
 #define LIBUNWIND "libunwind.so.8" /* libunwind.so.1 is LLVM's, and another thing */
 

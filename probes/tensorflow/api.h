@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "probes/recorder/guest.h"
+#include "probes/base/guest.h"
 
 typedef struct TF_Function TF_Function;
 typedef struct TF_Graph TF_Graph;

@@ -4,8 +4,8 @@
 #ifndef GB_TENSORFLOW_ARGUMENTS_H
 #define GB_TENSORFLOW_ARGUMENTS_H
 
+#include "probes/cpython/objects.h"
 #include "probes/spool/format.h"
-#include "probes/stacks/python_objects.h"
 
 enum {
     TF_CAUSE_SIZE = 512

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "probes/recorder/guest.h"
+#include "probes/base/guest.h"
 
 #define TENSORFLOW "/tensorflow/python/"
 

@@ -2,7 +2,7 @@
 #ifndef GB_TENSORFLOW_CALLER_H
 #define GB_TENSORFLOW_CALLER_H
 
-#include "probes/stacks/python_objects.h"
+#include "probes/cpython/objects.h"
 
 typedef struct tf_caller {
     /* The innermost outside TensorFlow itself, whose own frames differ from a function's first

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "probes/recorder/handles.h"
+#include "probes/base/handles.h"
 #include "probes/stacks/site.h"
 #include "probes/tensorflow/caller.h"
 #include "probes/tensorflow/node.h"

@@ -9,7 +9,7 @@
 
 #include <stdatomic.h>
 
-#include "probes/recorder/index.h"
+#include "probes/base/index.h"
 #include "probes/recorder/recorder.h"
 #include "probes/tensorflow/api.h"
 #include "probes/tensorflow/functions.h"

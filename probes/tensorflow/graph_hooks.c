@@ -1,6 +1,6 @@
 /* Hooks for the calls that create, fill and delete graphs. The *Locked variants must not be
  * hooked: they run under TensorFlow's graph mutex, where taking the GIL deadlocks. */
-#include "probes/recorder/handles.h"
+#include "probes/base/handles.h"
 #include "probes/tensorflow/graph.h"
 
 #define IMPORTED "a whole graph definition is imported"

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "probes/recorder/handles.h"
+#include "probes/base/handles.h"
+#include "probes/cpython/garbage.h"
 #include "probes/spool/hash.h"
-#include "probes/stacks/python_reach.h"
 
 enum {
     FIRST_COUNT = 8

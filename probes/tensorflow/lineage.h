@@ -3,8 +3,8 @@
 #ifndef GB_TENSORFLOW_LINEAGE_H
 #define GB_TENSORFLOW_LINEAGE_H
 
+#include "probes/cpython/objects.h"
 #include "probes/recorder/recorder.h"
-#include "probes/stacks/python_objects.h"
 
 typedef struct tf_lineage {
     uint64_t functions; /* the tf.function objects that began here; the caller counts them */

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "probes/recorder/handles.h"
+#include "probes/base/handles.h"
 #include "probes/spool/hash.h"
 #include "probes/spool/phase.h"
 #include "probes/tensorflow/plan.h"

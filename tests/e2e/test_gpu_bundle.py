@@ -45,7 +45,7 @@ def test_make_says_what_it_leaves_out_without_a_toolkit():
     assert plan.returncode == 0, plan.stderr
     built = set(re.findall(r"-o build/(?:bin|lib|examples)/(\S+)", plan.stdout))
     assert {"graphbloat", "libgraphbloat.so", "libminiflow.so", "lr_decay"} <= built
-    assert not re.search(r"nvcc|-lcu|(runtime/cuda|probes/cupti)/", plan.stdout)
+    assert not re.search(r"nvcc|-lcu|(runtime/cuda|probes/gpu/cupti)/", plan.stdout)
     (line,) = make(*NO_TOOLKIT).stdout.splitlines()
     assert "leaving out" in line and "--gpu" in line
     assert output_of(*make_command()) == ""

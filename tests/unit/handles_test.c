@@ -1,7 +1,7 @@
 /* The probe's lock-free table of a runtime's objects. */
 #include <pthread.h>
 
-#include "probes/recorder/handles.h"
+#include "probes/base/handles.h"
 #include "tests/unit/unit.h"
 
 enum {

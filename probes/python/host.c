@@ -1,0 +1,123 @@
+#include "probes/python/host.h"
+
+#include <stdlib.h>
+
+#include "probes/cpython/garbage.h"
+#include "probes/python/calls.h"
+#include "probes/python/isolated_call.h"
+#include "probes/python/sources.h"
+#include "probes/stacks/python.h"
+
+#define HOST_FUNCTION(name)                                                               \
+    static py_object *name(__attribute__((unused)) py_object *self, py_object *arguments, \
+                           __attribute__((unused)) py_object *keywords)
+
+gb_builder *gb_shim_builder(uint64_t runtime)
+{
+    static gb_builder jax = {.runtime = "jax", .unit = "compiles"};
+    static gb_builder dynamo = {.runtime = "pytorch", .unit = "compiles"};
+    return runtime == 0 ? &jax : &dynamo;
+}
+
+HOST_FUNCTION(source)
+{
+    const char *module;
+    if (!pyx.PyArg_ParseTuple(arguments, "s", &module))
+        return NULL;
+    return pyx.Py_BuildValue("z", gb_shim_source(module));
+}
+
+HOST_FUNCTION(site)
+{
+    py_object *frame;
+    if (!pyx.PyArg_ParseTuple(arguments, "O", &frame))
+        return NULL;
+    return pyx.Py_BuildValue("K", frame != pyx.none ? gb_python_site_of(frame) : GB_SITE_UNKNOWN);
+}
+
+HOST_FUNCTION(build)
+{
+    uint64_t runtime;
+    gb_site at;
+    gb_build done;
+    if (!pyx.PyArg_ParseTuple(arguments, "KKyKKKiiyKK", &runtime, &at, &done.function, &done.code,
+                              &done.cache, &done.occasion, &done.role, &done.change, &done.cause,
+                              &done.held, &done.time_ns))
+        return NULL;
+    if (done.cause[0] == '\0')
+        done.cause = NULL;
+    return pyx.Py_BuildValue("K", gb_record_build(gb_shim_builder(runtime), at, &done));
+}
+
+HOST_FUNCTION(fate)
+{
+    uint64_t runtime, number;
+    gb_build_fate which;
+    if (!pyx.PyArg_ParseTuple(arguments, "KKi", &runtime, &number, &which))
+        return NULL;
+    gb_record_fate(gb_shim_builder(runtime), number, which);
+    return py_none();
+}
+
+HOST_FUNCTION(use)
+{
+    uint64_t runtime;
+    if (!pyx.PyArg_ParseTuple(arguments, "K", &runtime))
+        return NULL;
+    gb_record_use(gb_shim_builder(runtime)->runtime);
+    return py_none();
+}
+
+HOST_FUNCTION(doubt)
+{
+    const char *message;
+    if (!pyx.PyArg_ParseTuple(arguments, "s", &message))
+        return NULL;
+    gb_record_doubt(GB_DOUBT_UNOBSERVED, message);
+    return py_none();
+}
+
+HOST_FUNCTION(count_reachable)
+{
+    size_t count = (size_t)pyx.PyTuple_Size(arguments), reachable = 0;
+    py_object **references = calloc(count, sizeof(py_object *));
+    if (references != NULL) {
+        for (size_t i = 0; i < count; i++)
+            references[i] = py.PyTuple_GetItem(arguments, (ssize_t)i);
+        reachable = gb_python_count_reachable(references, count);
+    }
+    free(references);
+    return pyx.Py_BuildValue("n", (ssize_t)reachable);
+}
+
+static const py_method methods[] = {
+    {"source", source, PY_ANY_ARGUMENTS, NULL},
+    {"site", site, PY_ANY_ARGUMENTS, NULL},
+    {"build", build, PY_ANY_ARGUMENTS, NULL},
+    {"fate", fate, PY_ANY_ARGUMENTS, NULL},
+    {"use", use, PY_ANY_ARGUMENTS, NULL},
+    {"doubt", doubt, PY_ANY_ARGUMENTS, NULL},
+    {"count_reachable", count_reachable, PY_ANY_ARGUMENTS, NULL},
+    {"on_failure", gb_host_on_failure, PY_ANY_ARGUMENTS, NULL},
+    {"guarded", gb_host_guarded, PY_ANY_ARGUMENTS, NULL},
+    {"observed", gb_host_observed, PY_ANY_ARGUMENTS, NULL},
+    {"timed", gb_host_timed, PY_ANY_ARGUMENTS, NULL},
+    {"watch_calls", gb_host_watch_calls, PY_ANY_ARGUMENTS, NULL},
+    {"note_build", gb_host_note_build, PY_ANY_ARGUMENTS, NULL},
+    {0},
+};
+
+py_object *gb_host_module(void)
+{
+    py_object *module = pyx.PyModule_New("probes.shim.host");
+    for (const py_method *method = methods; module != NULL && method->name != NULL; method++) {
+        py_object *function = pyx.PyCFunction_NewEx(method, NULL, NULL);
+        if (function == NULL ||
+            pyx.PyDict_SetItemString(py.PyModule_GetDict(module), method->name, function) != 0) {
+            py.Py_DecRef(module);
+            module = NULL;
+        }
+        py.Py_DecRef(function);
+    }
+    return module;
+}

@@ -1,0 +1,111 @@
+/* Starts the shim when Python begins to import a framework.
+ *
+ * To find a package's first submodule, Python lists the package's folder, and that is the cue. It
+ * depends on no variable, path or option of the interpreter, and any other program pays a string
+ * comparison for each folder that it lists. An audit hook would tax every id() for good. */
+#include <dirent.h>
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "probes/base/guest.h"
+#include "probes/cpython/objects.h"
+#include "probes/loader/modules.h"
+#include "probes/python/host.h"
+#include "probes/python/isolated_call.h"
+#include "probes/python/sources.h"
+
+typedef struct framework {
+    const char *package;
+    const char *awaited; /* the adapter is armed once this submodule has been imported */
+    const char *adapter;
+    const char *library; /* a part of the path of a library that the package loads */
+    const char *if_missed;
+    _Atomic bool has_started;
+} framework;
+
+static framework frameworks[] = {
+    {"jax", "jax.numpy", "probes.jax.adapter", "/jaxlib/",
+     "JAX was loaded in a way that graphbloat cannot follow", false},
+    {"torch", "torch._dynamo", "probes.dynamo.adapter", "/libtorch_python.so",
+     "PyTorch was loaded in a way that hides torch.compile from graphbloat", false},
+    {0},
+};
+
+/* Returns boot.py's `expect`, or NULL with an exception set. */
+static py_object *boot(void)
+{
+    static py_object *expect;
+    if (expect != NULL)
+        return expect;
+    py_object *globals =
+        pyx.Py_BuildValue("{sssOsN}", "__name__", "probes.shim.boot", "__builtins__",
+                          pyx.PyEval_GetBuiltins(), "host", gb_host_module());
+    py_object *code = globals != NULL ? pyx.Py_CompileString(gb_shim_source("probes.shim.boot"),
+                                                             "<probes.shim.boot>", PY_FILE_INPUT)
+                                      : NULL;
+    py_object *result = code != NULL ? pyx.PyEval_EvalCode(code, globals, globals) : NULL;
+    if (result != NULL)
+        expect = py.PyDict_GetItemString(globals, "expect");
+    else
+        py.Py_DecRef(globals);
+    py.Py_DecRef(result);
+    py.Py_DecRef(code);
+    return expect;
+}
+
+static void start_if_imported(framework *one)
+{
+    py_object *modules = py.PySys_GetObject("modules");
+    if (modules == NULL || py.PyDict_GetItemString(modules, one->package) == NULL ||
+        !py_load_for_shim() || atomic_exchange(&one->has_started, true))
+        return;
+    py_object *expect = boot();
+    if (expect != NULL)
+        py.Py_DecRef(
+            gb_call_aside(expect, pyx.Py_BuildValue("ss", one->awaited, one->adapter), NULL));
+    else
+        gb_settle_exception();
+}
+
+static void take_cue(framework *one)
+{
+    GB_KEEP_ERRNO;
+    PY_SCOPE(scope);
+    if (py_scope_open(&scope))
+        start_if_imported(one);
+}
+
+GB_EARLY static DIR *(*_Atomic real_opendir)(const char *);
+
+/* Early, since a forked child may list its descriptors where dlsym is not safe. */
+__attribute__((constructor)) static void find_opendir(void)
+{
+    real_opendir = dlsym(RTLD_NEXT, "opendir");
+}
+
+GB_EXPORT DIR *opendir(const char *name)
+{
+    if (real_opendir == NULL)
+        find_opendir();
+    DIR *folder = real_opendir(name);
+    const char *last = folder != NULL ? strrchr(name, '/') : NULL;
+    for (framework *one = frameworks; last != NULL && one->package != NULL; one++)
+        if (!one->has_started && strcmp(last + 1, one->package) == 0)
+            take_cue(one);
+    return folder;
+}
+
+static int is_library_of(struct dl_phdr_info *module, size_t size, void *one)
+{
+    (void)size;
+    return strstr(module->dlpi_name, ((const framework *)one)->library) != NULL;
+}
+
+/* A frozen application imports from an archive, and gives no cue. */
+__attribute__((destructor)) static void check_for_missed_cues(void)
+{
+    for (framework *one = frameworks; one->package != NULL; one++)
+        if (!one->has_started && gb_modules_visit(is_library_of, one))
+            gb_record_doubt(GB_DOUBT_UNOBSERVED, one->if_missed);
+}

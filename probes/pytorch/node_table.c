@@ -1,0 +1,304 @@
+#include "probes/pytorch/node_table.h"
+
+#include <stdlib.h>
+
+#include "probes/base/guest.h"
+#include "probes/cpython/api.h"
+#include "probes/pytorch/flush.h"
+#include "probes/pytorch/site_stats.h"
+
+enum {
+    MOST_PENDING = 16,
+    MOST_USERS = 64,
+    LONGEST_LAP = 256, /* births at one place, in a loop that uses no parameter */
+};
+
+/* Charged to the place that saved it first, for as long as any node holds it. */
+typedef struct storage {
+    const void *address;
+    uint64_t bytes;
+    uint64_t references;
+    place *payer;
+} storage;
+
+ledger books = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* An op saves its inputs before its node is born, and its outputs afterwards. */
+static GB_THREAD_LOCAL struct {
+    uint64_t run_clock;
+    const torch_node *last_born;
+    uint64_t sequence_number; /* when that was born */
+    size_t pending_count;
+    struct saving {
+        const void *address;
+        uint64_t bytes;
+    } pending[MOST_PENDING];
+} this_thread;
+
+void ledger_give_up(const char *why)
+{
+    if (!books.is_closed && !books.is_rehearsal)
+        gb_record_doubt(GB_DOUBT_UNOBSERVED, why);
+    books.is_closed = true;
+}
+
+static bool add_to(few *list, void *item)
+{
+    bool fits = few_add(list, item);
+    if (!fits)
+        ledger_give_up(NO_MEMORY);
+    return fits;
+}
+
+void ledger_tick(uint64_t *clock)
+{
+    *clock = ++books.ticks;
+    census_if_due();
+}
+
+uint64_t *ledger_run_clock(void)
+{
+    if (this_thread.run_clock == 0)
+        this_thread.run_clock = ++books.ticks;
+    return &this_thread.run_clock;
+}
+
+static void hold_storage(node *holder, const struct saving *saved)
+{
+    storage *held = index_get(&books.storages, (uintptr_t)saved->address);
+    if (held == NULL) {
+        held = malloc(sizeof *held);
+        if (held == NULL || !index_put(&books.storages, (uintptr_t)saved->address, held)) {
+            ledger_give_up(NO_MEMORY);
+            free(held);
+            return;
+        }
+        *held = (storage){saved->address, saved->bytes, 0, holder->home};
+        holder->home->sums.bytes += held->bytes;
+    }
+    held->references += add_to(&holder->saved, held);
+}
+
+static void release_storages(node *holder)
+{
+    for (uint32_t i = 0; i < holder->saved.count; i++) {
+        storage *held = few_items(&holder->saved)[i];
+        if (--held->references > 0)
+            continue;
+        held->payer->sums.bytes -= held->bytes;
+        place_touch(held->payer);
+        free(index_take(&books.storages, (uintptr_t)held->address));
+    }
+    few_clear(&holder->saved);
+}
+
+/* An entry outlasts its node only if PyTorch frees an input before the node that used it. */
+static void release(node *entry)
+{
+    if (--entry->references > 0)
+        return;
+    entry->older = books.spare;
+    books.spare = entry;
+}
+
+static node *new_entry(const torch_node *born, const node_type *type)
+{
+    node *entry = books.spare;
+    if (entry != NULL)
+        books.spare = entry->older;
+    else
+        entry = malloc(sizeof *entry);
+    if (entry == NULL || !index_put(&books.nodes, (uintptr_t)born, entry)) {
+        ledger_give_up(NO_MEMORY);
+        free(entry);
+        return NULL;
+    }
+    *entry = (node){.type = type, .references = 1};
+    return entry;
+}
+
+/* A loop over layers meets each parameter once, and a loop over data meets the same ones again. */
+static void use_leaf(node *leaf, place *user)
+{
+    uint64_t *lap = &leaf->stamps[GB_CLOCK_LAPS].tick;
+    for (uint32_t i = 0; *lap == books.lap && i < leaf->inputs.count; i++)
+        if (few_items(&leaf->inputs)[i] == user)
+            ledger_tick(&books.lap);
+    if (*lap != books.lap || leaf->inputs.count == MOST_USERS)
+        few_clear(&leaf->inputs);
+    *lap = books.lap;
+    add_to(&leaf->inputs, user);
+}
+
+static void stamp_node(node *entry, const node *deepest)
+{
+    const uint64_t ticks[GB_CLOCKS] = {*ledger_run_clock(), books.lap};
+    entry->depth = deepest != NULL ? deepest->depth + 1 : 0;
+    for (int clock = 0; clock < GB_CLOCKS; clock++) {
+        stamp *own = &entry->stamps[clock];
+        if (deepest != NULL)
+            *own = deepest->stamps[clock];
+        if (deepest != NULL && own->tick != ticks[clock]) {
+            own->span++;
+            own->carrier = deepest->home;
+        }
+        own->tick = ticks[clock];
+    }
+}
+
+/* Autocast makes one copy of each parameter, which is used in its stead from then on. */
+static node *as_parameter(node *input)
+{
+    if (input->type->is_leaf)
+        return input;
+    return input->type->is_cast && input->depth == 0 ? input->parameter : NULL;
+}
+
+/* Returns the deepest input, or NULL. */
+static const node *link_inputs(node *entry, const torch_node *born)
+{
+    const torch_vector *edges = torch_inputs(born);
+    const node *deepest = NULL;
+    for (size_t i = 0, count = torch_edge_count(edges); i < count; i++) {
+        const torch_node *target = torch_edge_at(edges, i);
+        node *input = target != NULL ? index_get(&books.nodes, (uintptr_t)target) : NULL;
+        if (input != NULL && entry->parameter == NULL)
+            entry->parameter = as_parameter(input);
+        if (input != NULL && !input->type->is_leaf && add_to(&entry->inputs, input)) {
+            input->references++;
+            deepest = deepest == NULL || input->depth > deepest->depth ? input : deepest;
+        }
+    }
+    if (entry->parameter == NULL)
+        entry->parameter = deepest != NULL ? deepest->parameter : NULL;
+    else if (!entry->type->is_cast)
+        use_leaf(entry->parameter, entry->home);
+    return deepest;
+}
+
+static node *enter(const torch_node *born, place *home)
+{
+    const node_type *type = torch_type_of(born);
+    if (type == NULL)
+        ledger_give_up("a kind of PyTorch's autograd nodes cannot be watched");
+    node *entry = type != NULL ? new_entry(born, type) : NULL;
+    if (entry == NULL || type->is_leaf)
+        return entry;
+    entry->home = home;
+    const node *deepest = link_inputs(entry, born);
+    const track *laps = &home->tracks[GB_CLOCK_LAPS];
+    if (laps->tick == books.lap && laps->born >= LONGEST_LAP)
+        ledger_tick(&books.lap);
+    stamp_node(entry, deepest);
+    entry->older = books.newest;
+    if (books.newest != NULL)
+        books.newest->newer = entry;
+    books.newest = entry;
+    if (!place_count_birth(entry, deepest))
+        ledger_give_up(NO_MEMORY);
+    return entry;
+}
+
+/* Some nodes get no call of set_gradient_edge: leaves, and the one that a view is given when its
+ * base has changed. They are entered when they are first used. */
+static node *enter_with_inputs(const torch_node *born, place *home)
+{
+    const torch_vector *edges = torch_inputs(born);
+    for (size_t i = 0, count = torch_edge_count(edges); i < count; i++) {
+        const torch_node *input = torch_edge_at(edges, i);
+        if (input != NULL && index_get(&books.nodes, (uintptr_t)input) == NULL)
+            enter(input, home);
+    }
+    return enter(born, home);
+}
+
+void ledger_note_birth(const torch_node *born, const torch_tensor *output, place *home)
+{
+    this_thread.last_born = born;
+    this_thread.sequence_number = torch_sequence_number();
+    home = home != NULL ? home : place_here();
+    WITH_BOOKS;
+    node *entry = index_get(&books.nodes, (uintptr_t)born);
+    if (entry == NULL && home != NULL && !books.is_closed)
+        entry = enter_with_inputs(born, home);
+    if (entry != NULL && !entry->type->is_leaf && !books.is_closed) {
+        add_to(&entry->outputs, (void *)output);
+        for (size_t i = 0; i < this_thread.pending_count; i++)
+            hold_storage(entry, &this_thread.pending[i]);
+    }
+    this_thread.pending_count = 0;
+}
+
+void ledger_note_saved(const torch_tensor *tensor)
+{
+    struct saving saved;
+    saved.address = torch_storage(tensor, &saved.bytes);
+    if (saved.address == NULL)
+        return;
+    if (torch_sequence_number() != this_thread.sequence_number) {
+        if (this_thread.pending_count < MOST_PENDING)
+            this_thread.pending[this_thread.pending_count++] = saved;
+        return;
+    }
+    WITH_BOOKS;
+    node *entry = index_get(&books.nodes, (uintptr_t)this_thread.last_born);
+    if (entry != NULL && !entry->type->is_leaf && !books.is_closed)
+        hold_storage(entry, &saved);
+}
+
+int ledger_note_reached(const torch_node *reached, const pass *by)
+{
+    WITH_BOOKS;
+    node *entry = index_get(&books.nodes, (uintptr_t)reached);
+    if (entry == NULL || entry->type->is_leaf || entry->awaited_by == by->number || books.is_closed)
+        return 0;
+    if (!by->keeps_graph)
+        release_storages(entry);
+    if (entry->is_spent || by->builds_graph)
+        return 0;
+    entry->is_spent = true;
+    place_count_spent(entry, by);
+    return 1;
+}
+
+/* What Python frees as it shuts down was alive when the program ended, and stays so on the books.
+ */
+static void note_death(const torch_node *dying)
+{
+    WITH_BOOKS;
+    if (!books.is_closed && py.Py_IsFinalizing())
+        census_close();
+    node *entry = books.is_closed ? NULL : index_take(&books.nodes, (uintptr_t)dying);
+    if (entry == NULL)
+        return;
+    if (!entry->type->is_leaf) {
+        place_count_death(entry);
+        release_storages(entry);
+        few_clear(&entry->outputs);
+        for (uint32_t i = 0; i < entry->inputs.count; i++)
+            release(few_items(&entry->inputs)[i]);
+        *(entry->newer != NULL ? &entry->newer->older : &books.newest) = entry->older;
+        if (entry->older != NULL)
+            entry->older->newer = entry->newer;
+    }
+    few_clear(&entry->inputs);
+    release(entry);
+}
+
+/* Another thread may have been in the middle of an entry, so the old books are left as they are. */
+static void start_afresh(void)
+{
+    books = (ledger){
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .ticks = books.ticks,
+        .is_rehearsal = books.is_rehearsal,
+    };
+    census_prepare();
+}
+
+bool ledger_open(bool is_rehearsal)
+{
+    books.is_rehearsal = is_rehearsal;
+    census_prepare();
+    return torch_learn_layout(note_death) && pthread_atfork(NULL, NULL, start_afresh) == 0;
+}
