@@ -5,11 +5,11 @@
 #include "report/base/memory.h"
 #include "report/base/strings.h"
 #include "report/version.h"
-#include "src/commands/commands.h"
+#include "src/cli/commands/commands.h"
 #include "src/launch/descriptors.h"
-#include "src/launch/witness.h"
-#include "src/status.h"
-#include "src/terminal.h"
+#include "src/launch/signal_sentinel.h"
+#include "src/terminal/status.h"
+#include "src/terminal/terminal.h"
 
 static subcommand help_main, version_main;
 

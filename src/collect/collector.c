@@ -6,8 +6,8 @@
 #include "probes/spool/phase.h"
 #include "probes/spool/rank.h"
 #include "report/base/strings.h"
-#include "src/collect/ingest.h"
-#include "src/collect/process.h"
+#include "src/collect/ingest/ingest.h"
+#include "src/process/process.h"
 
 enum {
     RECORDS_PER_STEP = 200 * 1000, /* for each stream; readers wait while a step commits */

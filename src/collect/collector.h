@@ -4,7 +4,7 @@
 #define SRC_COLLECT_COLLECTOR_H
 
 #include "report/store/store.h"
-#include "src/collect/spool.h"
+#include "src/collect/spool/spool.h"
 
 typedef struct collector collector;
 

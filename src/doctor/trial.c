@@ -14,7 +14,7 @@
 #include "report/analysis/analysis.h"
 #include "report/base/embed.h"
 #include "src/collect/leftovers.h"
-#include "src/status.h"
+#include "src/terminal/status.h"
 
 EMBED(trials_source, "src/doctor/trials.py");
 

@@ -9,7 +9,7 @@
 #include "probes/spool/gpu.h"
 #include "report/base/memory.h"
 #include "report/base/strings.h"
-#include "src/status.h"
+#include "src/terminal/status.h"
 
 #define PROBE "libgraphbloat.so"
 

@@ -8,7 +8,7 @@
 
 #include "probes/spool/ticket.h"
 #include "report/base/problem.h"
-#include "src/launch/witness.h"
+#include "src/launch/signal_sentinel.h"
 
 typedef struct child {
     pid_t pid;

@@ -10,7 +10,7 @@
 #include "report/version.h"
 #include "src/collect/draft.h"
 #include "src/collect/leftovers.h"
-#include "src/collect/process.h"
+#include "src/process/process.h"
 
 enum {
     PATIENCE_MS = 10 * 1000,

@@ -5,7 +5,7 @@
 
 #include "probes/spool/ticket.h"
 #include "report/base/paths.h"
-#include "src/collect/spool.h"
+#include "src/collect/spool/spool.h"
 
 typedef struct claim {
     const char *capture;

@@ -9,7 +9,7 @@
 
 #include "report/base/paths.h"
 #include "report/base/strings.h"
-#include "src/collect/executable.h"
+#include "src/process/executable.h"
 
 enum {
     MOST_INTERPRETERS = 5, /* these two as in Linux */

@@ -3,7 +3,7 @@
 #define SRC_LAUNCH_SUPERVISOR_H
 
 #include "src/launch/child.h"
-#include "src/launch/follower.h"
+#include "src/launch/collector_process.h"
 
 /* Returns the job's wait status once all that can be stored has been, and closes the claim's spool.
  * The last two arguments are start_follower's. */

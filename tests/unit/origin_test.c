@@ -1,5 +1,5 @@
 /* Whose code a frame is. */
-#include "src/collect/origin.h"
+#include "src/collect/symbols/origin.h"
 #include "tests/unit/unit.h"
 
 static const char *const python_files[][2] = {

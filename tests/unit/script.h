@@ -4,7 +4,7 @@
 #define TESTS_UNIT_SCRIPT_H
 
 #include "report/analysis/analysis.h"
-#include "src/collect/ingest.h"
+#include "src/collect/ingest/ingest.h"
 
 enum {
     EXECUTE_NS = 1000,

@@ -1,0 +1,54 @@
+/* graphbloat --attach PID follow|prepare: not for people. With no wrapper, the probe in process PID
+ * runs it at its first event, to get a spool and a collector for the job on its ticket. */
+#include "src/cli/commands/commands.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "src/launch/collector_process.h"
+#include "src/process/process.h"
+#include "src/terminal/status.h"
+#include "src/terminal/terminal.h"
+
+static claim_outcome claim_for(claim *taken, const gb_ticket *ticket, int requester,
+                               problem *trouble)
+{
+    int first = process_mark(ticket->owner).pid != 0 ? ticket->owner : requester;
+    size_t size;
+    char *words = process_file(first, "cmdline", &size);
+    ARRAY(char *) command = {0};
+    for (char *word = words; word < words + size; word += strlen(word) + 1)
+        push(command, word);
+    push(command, NULL);
+    char directory[PATH_MAX];
+    if (getcwd(directory, sizeof directory) == NULL)
+        directory[0] = '\0';
+    claim_outcome outcome =
+        claim_capture(taken, ticket, command.items, directory, requester, trouble);
+    free(command.items);
+    free(words);
+    return outcome;
+}
+
+int attach_main(int argc, char **argv)
+{
+    static gb_ticket ticket;
+    if (argc != 3 || !gb_ticket_inherit(&ticket)) {
+        say("--attach is for the probe's own use. See 'graphbloat --help'.");
+        return STATUS_BAD_INPUT;
+    }
+    problem trouble;
+    claim taken;
+    claim_outcome outcome = claim_for(&taken, &ticket, (int)strtol(argv[1], NULL, 10), &trouble);
+    if (outcome == CLAIM_SHARED)
+        return STATUS_PASS;
+    if (outcome == CLAIM_GRANTED && claim_publish(&taken, &trouble)) {
+        if (strcmp(argv[2], "follow") == 0)
+            start_follower(&taken, NULL, NULL);
+        return STATUS_PASS;
+    }
+    if (outcome == CLAIM_GRANTED)
+        claim_abandon(&taken);
+    say("not recording: %s", trouble.text);
+    return STATUS_BAD_INPUT;
+}

@@ -1,0 +1,15 @@
+/* The subcommands. Each takes the arguments from its own name on, and returns the exit status. */
+#ifndef SRC_CLI_COMMANDS_COMMANDS_H
+#define SRC_CLI_COMMANDS_COMMANDS_H
+
+typedef int subcommand(int argc, char **argv);
+
+subcommand run_main;
+subcommand report_main;
+subcommand check_main;
+subcommand diff_main;
+subcommand collect_main;
+subcommand doctor_main;
+subcommand attach_main;
+
+#endif

@@ -1,0 +1,58 @@
+/* What the handlers of the spool's records share. Each returns false for a record that is
+ * malformed, or that refers to something which was never defined. */
+#ifndef SRC_COLLECT_INGEST_EVENT_H
+#define SRC_COLLECT_INGEST_EVENT_H
+
+#include "src/collect/ingest/ingest.h"
+
+/* A record whose size has been checked. */
+typedef struct event {
+    ingester *state;
+    store *capture;
+    author *from;
+    const void *body;
+    size_t tail_size;
+    const char *texts[3];
+} event;
+
+/* The row that a key of the event's process became, or 0. */
+static inline int64_t row_of(const event *it, uint64_t key)
+{
+    return key != 0 ? keys_find(&it->state->keys, it->from->process, key) : 0;
+}
+
+static inline bool define(const event *it, uint64_t key, int64_t row)
+{
+    keys_add(&it->state->keys, it->from->process, key, row);
+    return true;
+}
+
+/* Also notes that the process was at work then. Closing things is not work: Python may take
+ * seconds to get round to it at exit. */
+static inline value since_start(const event *it, uint64_t time_ns)
+{
+    int64_t elapsed_ns = (int64_t)(time_ns - it->state->started_ns);
+    if (elapsed_ns > it->from->last_event_ns)
+        it->from->last_event_ns = elapsed_ns;
+    return INTEGER(elapsed_ns);
+}
+
+static inline value text_or_nothing(const char *text)
+{
+    return text[0] != '\0' ? TEXT(text) : NOTHING;
+}
+
+/* ingest_autograd.c */
+bool on_tally(const event *it);
+bool on_op_tally(const event *it);
+bool on_climb(const event *it);
+
+/* ingest_builds.c */
+bool on_build(const event *it);
+bool on_fate(const event *it);
+
+/* ingest_gpu.c */
+bool on_gpu_work(const event *it);
+bool on_gpu_health(const event *it);
+
+#endif

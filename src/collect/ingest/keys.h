@@ -1,0 +1,33 @@
+/* Remembers which row each of the spool's keys became. The capture has them all until it is
+ * complete, so that another collector can carry on where a killed one stopped, and so that memory
+ * need hold only some. */
+#ifndef SRC_COLLECT_INGEST_KEYS_H
+#define SRC_COLLECT_INGEST_KEYS_H
+
+#include "report/base/map.h"
+#include "report/store/store.h"
+
+typedef struct key_book {
+    store *capture;
+    map rows;
+    bool has_forgotten; /* the capture has keys that `rows` lacks */
+} key_book;
+
+/* The scope of keys that come from content, and so mean the same in every process. */
+enum {
+    ANY_PROCESS = 0
+};
+
+enum {
+    MOST_KEYS_IN_MEMORY = 750 * 1000 /* 16 MB */
+};
+
+void keys_init(key_book *keys, store *capture);
+
+/* Returns 0 for a key that has no row. */
+int64_t keys_find(key_book *keys, int64_t process, uint64_t key);
+
+/* Returns `row`. */
+int64_t keys_add(key_book *keys, int64_t process, uint64_t key, int64_t row);
+
+#endif

@@ -1,0 +1,44 @@
+/* Stores frames and sites. Those that resolve to the same lines are stored once, whatever their
+ * addresses and processes, so that an unrolled loop is still one site. So is a recursion, at any
+ * depth. */
+#ifndef SRC_COLLECT_INGEST_STACKS_H
+#define SRC_COLLECT_INGEST_STACKS_H
+
+#include "probes/spool/format.h"
+#include "src/collect/ingest/keys.h"
+#include "src/collect/symbols/symbols.h"
+#include "src/source/excerpt.h"
+
+/* The process that a record came from. */
+typedef struct author {
+    int64_t process;
+    int64_t started_at_ns;
+    char directory[sizeof((gb_stream_page *)NULL)->directory + 1];
+    int64_t runs;
+    int64_t births;
+    int64_t last_event_ns;
+} author;
+
+typedef struct stack_writer {
+    store *capture;
+    key_book *keys;
+    const char *job_directory;
+    symbolizer symbols;
+    source_files sources;
+} stack_writer;
+
+/* A relative `file` is sought in the process's directory, and then in the job's. */
+void store_python_frame(stack_writer *writer, const author *from,
+                        const gb_python_frame_record *frame, const char *file,
+                        const char *function);
+
+void store_native_frame(stack_writer *writer, const author *from,
+                        const gb_native_frame_record *frame, const char *module,
+                        const char *build_id);
+
+void store_site(stack_writer *writer, int64_t process, const gb_site_record *site,
+                const uint64_t *frame_keys);
+
+void stack_writer_free(stack_writer *writer);
+
+#endif

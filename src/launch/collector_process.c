@@ -1,0 +1,203 @@
+#include "src/launch/collector_process.h"
+
+#include <signal.h>
+#include <sys/param.h>
+
+#include "probes/spool/phase.h"
+#include "report/analysis/analysis.h"
+#include "report/base/map.h"
+#include "src/collect/collector.h"
+#include "src/launch/descriptors.h"
+#include "src/launch/multi_rank.h"
+#include "src/process/unwatched.h"
+#include "src/terminal/terminal.h"
+
+enum {
+    STEP_MS = 200,
+    STEPS_PER_AGE = 8,
+    STEP_AT_END_MS = 10,
+    STRAGGLER_GRACE_MS = 2000, /* how long the owner waits for processes that outlive the job */
+    STRAY_SEARCH_MS = 500,
+    ANALYSIS_MS = 500,
+    FIRST_RETRY_MS = 200, /* after the capture could not be written; it doubles */
+    LAST_RETRY_MS = 60 * 1000,
+    REST_PER_ANALYSIS = 100, /* judging takes at most a hundredth of the time */
+    MOST_JUDGED_BYTES = 80 * 1000 * 1000,
+};
+
+#define MILLISECOND UINT64_C(1000000)
+
+typedef struct follower {
+    const spool *events;
+    store *capture;
+    collector *state;
+    const gate *warnings;     /* NULL for none */
+    const char *gpu_obstacle; /* NULL once it is stored */
+    char *stray;
+    map harmless_programs;
+    map warned_lines;
+    int64_t judged_additions;
+    uint64_t next_analysis_ns;
+    uint64_t next_stray_search_ns;
+    uint64_t over_since_ns;
+} follower;
+
+static void warn_of_new_lines(follower *self)
+{
+    uint64_t begin_ns = gb_now_ns();
+    if (begin_ns < self->next_analysis_ns ||
+        collector_additions(self->state) == self->judged_additions)
+        return;
+    if (store_do(self->capture, "history_size") > MOST_JUDGED_BYTES) {
+        self->next_analysis_ns = UINT64_MAX;
+        return;
+    }
+    report result;
+    problem ignored;
+    if (!analyse(self->capture, &(inquest){.gate = self->warnings, .depth = DEPTH_FINDINGS},
+                 &result, &ignored))
+        return;
+    each (found, result.findings) {
+        uint64_t line = frame_line_key(found->place);
+        if (!found->is_error || map_get(&self->warned_lines, line) != 0 ||
+            spool_job_is_over(self->events))
+            continue;
+        map_put(&self->warned_lines, line, true);
+        if (is_in_chorus())
+            warn_in_a_line(&result, found);
+        else
+            render_warning(&result, found, &(render_target){stderr, wants_colour(stderr)});
+        fflush(stderr);
+    }
+    report_free(&result);
+    self->judged_additions = collector_additions(self->state);
+    self->next_analysis_ns =
+        begin_ns + ANALYSIS_MS * MILLISECOND + REST_PER_ANALYSIS * (gb_now_ns() - begin_ns);
+}
+
+static void search_for_strays(follower *self)
+{
+    if (self->stray != NULL || gb_now_ns() < self->next_stray_search_ns)
+        return;
+    self->stray = find_stray((int)self->events->job->owner.pid, &self->harmless_programs);
+    if (self->stray != NULL)
+        collector_doubt(self->state, self->stray);
+    self->next_stray_search_ns = gb_now_ns() + STRAY_SEARCH_MS * MILLISECOND;
+}
+
+/* Lets the owner go, and with it whoever is reading the job's standard error. */
+static void settle(follower *self)
+{
+    silence(STDERR_FILENO);
+    gb_phase_enter(self->events->job, GB_JOB_SETTLED);
+}
+
+static void wait_for_stragglers(follower *self)
+{
+    if (self->over_since_ns == 0)
+        self->over_since_ns = gb_now_ns();
+    bool is_settled = self->events->job->phase == GB_JOB_SETTLED;
+    if (!is_settled && gb_now_ns() - self->over_since_ns >= STRAGGLER_GRACE_MS * MILLISECOND)
+        settle(self);
+    usleep((is_settled ? STEP_MS : STEP_AT_END_MS) * 1000);
+}
+
+/* Steps are short at first, so that a short job gets its memory sampled too. */
+static long pause_ms(const follower *self)
+{
+    uint64_t age_ms = (gb_now_ns() - self->events->job->started_ns) / MILLISECOND;
+    return age_ms / STEPS_PER_AGE < STEP_MS ? 1 + (long)(age_ms / STEPS_PER_AGE) : STEP_MS;
+}
+
+static progress take_step(follower *self, progress last)
+{
+    problem ignored;
+    bool is_over = spool_job_is_over(self->events);
+    if (!is_over)
+        search_for_strays(self);
+    if (!is_over && self->warnings != NULL)
+        warn_of_new_lines(self);
+    if (last == COLLECT_WAITING && is_over)
+        wait_for_stragglers(self);
+    else if (last == COLLECT_WAITING)
+        gb_phase_await(self->events->job, GB_JOB_ENDED, pause_ms(self));
+    progress result = collector_step(self->state, &ignored);
+    if (result != COLLECT_FAILED)
+        self->gpu_obstacle = NULL;
+    return result;
+}
+
+/* Returns COLLECT_COMPLETE or COLLECT_FAILED. */
+static progress collect_until_failure(follower *self, const char *capture)
+{
+    problem ignored;
+    self->capture = store_open(capture, &ignored);
+    self->state =
+        self->capture != NULL ? collector_open(self->events, self->capture, &ignored) : NULL;
+    self->judged_additions = 0;
+    if (self->state != NULL && self->gpu_obstacle != NULL)
+        collector_note_gpu(self->state, self->gpu_obstacle[0] != '\0' ? self->gpu_obstacle : NULL);
+    if (self->state != NULL && self->stray != NULL)
+        collector_doubt(self->state, self->stray);
+    progress result = self->state != NULL ? COLLECT_BEHIND : COLLECT_FAILED;
+    while (result == COLLECT_BEHIND || result == COLLECT_WAITING)
+        result = take_step(self, result);
+    collector_close(self->state);
+    store_close(self->capture);
+    return result;
+}
+
+/* A full disk may be cleared, so it tries again for as long as the job runs. After that the spool
+ * keeps the events, and whoever reads the capture next meets the cause. */
+static void follow(const claim *published, const gate *warnings, const char *gpu_obstacle)
+{
+    follower self = {
+        .events = &published->events, .warnings = warnings, .gpu_obstacle = gpu_obstacle};
+    progress result = collect_until_failure(&self, published->capture);
+    for (int delay_ms = FIRST_RETRY_MS; result == COLLECT_FAILED && !spool_job_is_over(self.events);
+         delay_ms = MIN(2 * delay_ms, LAST_RETRY_MS)) {
+        for (int waited = 0; waited < delay_ms && !spool_job_is_over(self.events);
+             waited += STEP_MS)
+            gb_phase_await(self.events->job, GB_JOB_ENDED, STEP_MS);
+        result = collect_until_failure(&self, published->capture);
+    }
+    free(self.stray);
+    map_free(&self.harmless_programs);
+    map_free(&self.warned_lines);
+    if (result == COLLECT_COMPLETE)
+        settle(&self);
+}
+
+static void detach(const spool *events, bool keeps_standard_error)
+{
+    setsid();
+    /* A batch system signals every process. Our work ends with the job's, so we can sit it out. */
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    close_all_but(events->folder, events->first.descriptor);
+    silence(STDIN_FILENO);
+    silence(STDOUT_FILENO);
+    if (!keeps_standard_error)
+        silence(STDERR_FILENO);
+}
+
+pid_t start_follower(claim *published, const gate *warnings, const char *gpu_obstacle)
+{
+    const gb_job_page *job = published->events.job;
+    bool is_wrapper = job->owner.pid == (uint64_t)getpid();
+    published->events.first = process_begin_watch(is_wrapper ? &job->worker : &job->owner);
+    fflush(stderr);
+    pid_t child = fork();
+    if (child == 0) {
+        detach(&published->events, warnings != NULL);
+        follow(published, warnings, gpu_obstacle);
+        _exit(0);
+    }
+    close(published->events.first.descriptor);
+    published->events.first = (process_watch){0};
+    close(published->events.folder);
+    published->events.folder = -1;
+    published->events.is_locked = false;
+    return child;
+}

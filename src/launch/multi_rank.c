@@ -1,0 +1,79 @@
+#include "src/launch/multi_rank.h"
+
+#include "probes/spool/rank.h"
+#include "probes/spool/ticket.h"
+#include "report/base/figures.h"
+#include "report/base/paths.h"
+#include "report/base/strings.h"
+#include "report/render/phrases.h"
+#include "src/terminal/terminal.h"
+
+bool is_in_crowd(void)
+{
+    return gb_own_rank().world_size > 1U;
+}
+
+bool is_in_chorus(void)
+{
+    return is_in_crowd() && gb_own_rank().number > 0U;
+}
+
+static const char *name_finding(phrasebook *words, const finding *found)
+{
+    return pool_format(&words->memory, "%s at %s", finding_kind_name(found->kind),
+                       phrase_frame(words, found->place));
+}
+
+void warn_in_a_line(const report *result, const finding *found)
+{
+    phrasebook words = {.result = result};
+    say("rank %u: warning: %s", (unsigned)gb_own_rank().number, name_finding(&words, found));
+    pool_free(&words.memory);
+}
+
+void report_in_a_line(const report *result, const char *capture)
+{
+    if (result->verdict == VERDICT_CLEAN)
+        return;
+    phrasebook words = {.result = result};
+    size_t errors = count_errors(&result->findings);
+    const char *gist = errors > 0 ? name_finding(&words, &result->findings.items[0])
+                                  : result->reasons.items[0].message;
+    if (errors > 1)
+        gist = pool_format(&words.memory, "%s, and %s", gist,
+                           figure_amount((double)errors - 1, "more errors").text);
+    say("rank %u: %s: %s; see %s", (unsigned)gb_own_rank().number, verdict_name(result->verdict),
+        gist, path_from(result->job.directory, capture));
+    pool_free(&words.memory);
+}
+
+const char *name_in_crowd(const char *name, pool *memory)
+{
+    char path[PATH_MAX];
+    if (name == NULL || !is_in_crowd())
+        return name;
+    if (!is_in_chorus() && !contains(name, "%r") && !contains(name, "%p"))
+        say("warning: every rank writes its own report to %s. Put %%r in the name, or make one of "
+            "them all with 'graphbloat report'.",
+            name);
+    return gb_expand_name(name, path) ? pool_copy(memory, path) : name;
+}
+
+void leave_update_to_rank_0(gate_request *asked)
+{
+    if (!asked->updates || asked->baseline == NULL || !is_in_crowd())
+        return;
+    if (is_in_chorus()) {
+        asked->updates = false;
+        asked->baseline = asked->max_growth = NULL;
+    } else {
+        say("warning: the baseline will be of rank 0 alone. For one of all ranks, use 'graphbloat "
+            "check --update'.");
+    }
+}
+
+/* mpirun and srun start the whole job, so a wrapper around them must see it all. */
+bool is_part_of_a_job(const report *result)
+{
+    return gb_own_rank().word != 0 || result->job.is_launched_by_host;
+}

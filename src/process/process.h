@@ -1,0 +1,32 @@
+/* What /proc says about other processes. */
+#ifndef SRC_PROCESS_PROCESS_H
+#define SRC_PROCESS_PROCESS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "probes/spool/format.h"
+
+/* The mark of a process that is gone, or a zombie, is never alive. */
+gb_process_mark process_mark(int pid);
+bool process_is_alive(const gb_process_mark *mark);
+
+/* A way to learn what killed a process that is no child of ours. Zero-initialised, it watches
+ * nothing. It passes to a forked child. */
+typedef struct process_watch {
+    gb_process_mark mark;
+    int descriptor;
+} process_watch;
+
+process_watch process_begin_watch(const gb_process_mark *mark);
+
+/* Returns 0 if it is not known: before Linux 6.15, that is once the process has been waited for. */
+int process_fatal_signal(const process_watch *watch);
+
+/* Returns 0 if it is not known. */
+int64_t process_resident_bytes(int pid);
+
+/* Returns /proc/PID/NAME with a NUL added, for the caller to free. It is empty if unreadable. */
+char *process_file(int pid, const char *name, size_t *size);
+
+#endif

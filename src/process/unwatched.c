@@ -1,0 +1,118 @@
+#include "src/process/unwatched.h"
+
+#include <dirent.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "probes/spool/ticket.h"
+#include "report/base/memory.h"
+#include "report/base/strings.h"
+#include "src/process/executable.h"
+#include "src/process/process.h"
+
+#define PROBE "libgraphbloat.so"
+#define RUNTIMES "@(libtensorflow|libminiflow|libtorch_cpu|libjax_common|xla_extension)*"
+
+typedef ARRAY(int) pids;
+
+static void add_children(int pid, pids *family)
+{
+    char path[300];
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    DIR *threads = opendir(path);
+    if (threads == NULL)
+        return;
+    for (const struct dirent *thread; (thread = readdir(threads)) != NULL;) {
+        size_t size;
+        snprintf(path, sizeof path, "task/%s/children", thread->d_name);
+        char *list = process_file(pid, path, &size), *cursor = list;
+        for (long child; (child = strtol(cursor, &cursor, 10)) > 0;)
+            push(*family, (int)child);
+        free(list);
+    }
+    closedir(threads);
+}
+
+/* A linker, or our own collector, maps the same files only to read them. Cuts up `maps`. */
+static bool runs_a_runtime(char *maps)
+{
+    for (const char *line; (line = strsep(&maps, "\n")) != NULL;)
+        if (contains(line, " r-xp ") && fnmatch(RUNTIMES, basename(line), FNM_EXTMATCH) == 0)
+            return true;
+    return false;
+}
+
+static bool has_text(const char *block, size_t size, const char *text)
+{
+    return memmem(block, size, text, strlen(text)) != NULL;
+}
+
+/* The environment is asked first: reading the maps of a large process holds up its threads. But a
+ * process that sets its title overwrites it, and with no wrapper, /proc shows that of the owner and
+ * its forks without the ticket that the owner made. */
+static bool is_stray(int pid, int owner)
+{
+    size_t size, owner_size;
+    char *environment = process_file(pid, "environ", &size), ticket[64];
+    char *owner_environment = process_file(owner, "environ", &owner_size);
+    snprintf(ticket, sizeof ticket, GB_TICKET_VARIABLE "=%d:", owner);
+    bool is_preloaded = has_text(environment, size, PROBE);
+    bool is_ours = has_text(environment, size, ticket) ||
+                   has_text(environment, size, GB_CANARY_VARIABLE "=") ||
+                   (size == owner_size && memcmp(environment, owner_environment, size) == 0);
+    free(environment);
+    free(owner_environment);
+    if (is_preloaded && is_ours)
+        return false;
+    char *maps = process_file(pid, "maps", &size);
+    bool result = (is_preloaded || !contains(maps, PROBE)) && runs_a_runtime(maps);
+    free(maps);
+    return result;
+}
+
+/* Many static programs are only tools or launchers, and are no reason to doubt. */
+static bool is_static_runtime(int pid, map *harmless)
+{
+    char path[64];
+    struct stat file;
+    snprintf(path, sizeof path, "/proc/%d/exe", pid);
+    if (stat(path, &file) != 0 || map_get(harmless, key_pair(file.st_dev, file.st_ino)) != 0)
+        return false;
+    if (linkage_of(path) == LINKAGE_STATIC && embeds_a_runtime(path))
+        return true;
+    map_put(harmless, key_pair(file.st_dev, file.st_ino), true);
+    return false;
+}
+
+static char *describe(int pid, const char *predicate)
+{
+    size_t size;
+    char *name = process_file(pid, "comm", &size), *sentence;
+    int length = asprintf(&sentence, "a process of the job (%.*s) %s", (int)strcspn(name, "\n"),
+                          name, predicate);
+    free(name);
+    return checked(length >= 0 ? sentence : NULL);
+}
+
+char *find_stray(int pid, map *harmless)
+{
+    pids family = {0};
+    char *sentence = NULL;
+    push(family, pid);
+    for (size_t i = 0; i < family.count && sentence == NULL; i++) {
+        int member = family.items[i];
+        if (member == getpid())
+            continue;
+        if (is_static_runtime(member, harmless))
+            sentence = describe(member, "has a runtime but is statically linked, so LD_PRELOAD has "
+                                        "no effect: link it dynamically");
+        else if (member != getppid() && is_stray(member, pid)) /* our parent is the wrapper */
+            sentence = describe(member, "loaded a runtime but is not recorded here: pass "
+                                        "LD_PRELOAD and the GRAPHBLOAT_ variables on to it");
+        add_children(member, &family);
+    }
+    free(family.items);
+    return sentence;
+}
