@@ -1,6 +1,6 @@
 /* Finds a device by its name. CUDA's library is loaded only when it is asked for, so that all else
  * runs where there is no CUDA. */
-#include "runtime/device.h"
+#include "runtime/core/device.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runtime/graph.h"
+#include "runtime/core/graph.h"
 
 #define QUOTED(symbol) #symbol
 #define NAME_OF(symbol) QUOTED(symbol)

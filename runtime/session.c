@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "runtime/graph.h"
+#include "runtime/core/graph.h"
 #include "runtime/plan/plan.h"
 
 enum {

@@ -1,10 +1,10 @@
 /* The CPU as a device: aligned memory, and each op's own kernel. */
-#include "runtime/device.h"
+#include "runtime/core/device.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/graph.h"
+#include "runtime/core/graph.h"
 
 static void *allocate(mf_device *device, size_t bytes)
 {

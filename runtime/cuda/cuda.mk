@@ -1,7 +1,7 @@
 # miniflow's CUDA device. Included by runtime/runtime.mk.
 
 DEVICE := build/lib/libminiflow-cuda.so
-DEVICE_OBJECTS := $(call objects_of,runtime,$(DEVICE_SOURCES) runtime/shape.c)
+DEVICE_OBJECTS := $(call objects_of,runtime,$(DEVICE_SOURCES) runtime/core/shape.c)
 DEVICE_KERNELS := runtime/cuda/kernels/entries.cu
 DEVICE_PARTS := $(DEVICE_OBJECTS) build/objects/runtime/$(DEVICE_KERNELS:.cu=.o)
 COMPILE_KERNELS = $(NVCC) -O3 -I. -Iruntime/include -MMD -MP \

@@ -6,10 +6,10 @@
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 
+#include "runtime/core/device.h"
+#include "runtime/core/graph.h"
 #include "runtime/cuda/kernels/launch.h"
 #include "runtime/cuda/kernels/list.h"
-#include "runtime/device.h"
-#include "runtime/graph.h"
 
 typedef struct mf_buffer {
     char *data;

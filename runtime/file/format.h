@@ -20,7 +20,7 @@
 #ifndef MF_FILE_FORMAT_H
 #define MF_FILE_FORMAT_H
 
-#include "runtime/ops/op.h"
+#include "runtime/core/op.h"
 
 #define MF_FILE_MAGIC "miniflow"
 #define MF_CHECKSUM_START UINT64_C(0xcbf29ce484222325)

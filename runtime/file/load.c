@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/core/graph.h"
+#include "runtime/core/state.h"
 #include "runtime/file/format.h"
-#include "runtime/graph.h"
-#include "runtime/state.h"
 
 typedef struct reader {
     const char *next, *end;

@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/core/graph.h"
+#include "runtime/core/state.h"
 #include "runtime/file/format.h"
-#include "runtime/graph.h"
-#include "runtime/state.h"
 
 typedef struct writer {
     FILE *file;

@@ -1,8 +1,8 @@
 /* Element-wise ops on two tensors, which broadcast. */
-#include "runtime/cpu/rows.h"
-#include "runtime/cpu/vector.h"
-#include "runtime/graph.h"
+#include "runtime/core/graph.h"
 #include "runtime/ops/backward.h"
+#include "runtime/ops/cpu/rows.h"
+#include "runtime/ops/cpu/vector.h"
 
 static bool infer_arithmetic(const mf_call *call)
 {

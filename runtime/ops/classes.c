@@ -1,9 +1,9 @@
 /* Ops for classifiers, whose classes lie along the last axis. */
 #include <string.h>
 
-#include "runtime/cpu/vector.h"
-#include "runtime/graph.h"
+#include "runtime/core/graph.h"
 #include "runtime/ops/backward.h"
+#include "runtime/ops/cpu/vector.h"
 
 static bool infer_logits(const mf_call *call)
 {

@@ -1,5 +1,5 @@
 /* Ops that compute nothing, but decide what else runs and where gradients go. */
-#include "runtime/graph.h"
+#include "runtime/core/graph.h"
 
 static bool compute_nothing(const mf_call *call)
 {

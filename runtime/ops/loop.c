@@ -11,7 +11,7 @@
  */
 #include <stdlib.h>
 
-#include "runtime/graph.h"
+#include "runtime/core/graph.h"
 #include "runtime/plan/plan.h"
 
 enum {

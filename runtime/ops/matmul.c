@@ -1,6 +1,6 @@
 /* The matrix product. Either factor may be transposed on the way in, as the gradients need. */
-#include "runtime/cpu/product.h"
-#include "runtime/graph.h"
+#include "runtime/core/graph.h"
+#include "runtime/ops/cpu/product.h"
 
 /* The flags are the set of inputs that are flipped. */
 static bool is_flipped(const mf_node *node, int input)

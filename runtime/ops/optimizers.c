@@ -1,9 +1,9 @@
 /* The optimizers. Each updates a variable and its own slots for it in place, in one pass. */
 #include <stdlib.h>
 
-#include "runtime/cpu/vector.h"
-#include "runtime/gradients.h"
-#include "runtime/graph.h"
+#include "runtime/core/graph.h"
+#include "runtime/ops/cpu/vector.h"
+#include "runtime/ops/gradients.h"
 
 /* The inputs of an update, as far as its op has them. */
 enum {

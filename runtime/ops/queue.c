@@ -1,8 +1,8 @@
 /* The first-in, first-out queue. Its value is a ring of items, along the first axis. */
 #include <string.h>
 
-#include "runtime/device.h"
-#include "runtime/graph.h"
+#include "runtime/core/device.h"
+#include "runtime/core/graph.h"
 
 static bool infer_queue(const mf_call *call)
 {

@@ -1,9 +1,9 @@
 /* Ops that reduce a tensor along one axis or all. */
 #include <string.h>
 
-#include "runtime/cpu/vector.h"
-#include "runtime/graph.h"
+#include "runtime/core/graph.h"
 #include "runtime/ops/backward.h"
+#include "runtime/ops/cpu/vector.h"
 
 enum {
     LANES = 16 /* sums that go on side by side, since the compiler may not reorder one */

@@ -1,7 +1,7 @@
 /* Ops that keep a tensor's elements, and change its shape or their order. */
 #include <string.h>
 
-#include "runtime/graph.h"
+#include "runtime/core/graph.h"
 
 static bool misfit(const mf_shape *from, const mf_shape *to)
 {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/graph.h"
+#include "runtime/core/graph.h"
 
 static int size_along(const mf_value *value, int axis)
 {

@@ -1,7 +1,7 @@
 /* Ops with no inputs: placeholders, constants and seeded random values. */
 #include <math.h>
 
-#include "runtime/graph.h"
+#include "runtime/core/graph.h"
 
 static bool infer_placeholder(const mf_call *call)
 {

@@ -1,10 +1,10 @@
 /* The ops that carry a gradient back through a reduction or a broadcast. */
 #include <string.h>
 
-#include "runtime/cpu/rows.h"
-#include "runtime/cpu/vector.h"
-#include "runtime/graph.h"
+#include "runtime/core/graph.h"
 #include "runtime/ops/backward.h"
+#include "runtime/ops/cpu/rows.h"
+#include "runtime/ops/cpu/vector.h"
 
 static bool infer_spread(const mf_call *call)
 {

@@ -1,7 +1,7 @@
 /* Element-wise ops on one tensor. */
-#include "runtime/cpu/vector.h"
-#include "runtime/graph.h"
+#include "runtime/core/graph.h"
 #include "runtime/ops/backward.h"
+#include "runtime/ops/cpu/vector.h"
 
 static bool infer_unary(const mf_call *call)
 {

@@ -1,7 +1,7 @@
 /* Variables, whose values a session keeps from one run to the next, and the ops that set them. */
 #include <stdlib.h>
 
-#include "runtime/graph.h"
+#include "runtime/core/graph.h"
 
 enum {
     INITIALISES = 1 /* a flag of the assign that gives a variable its initial value */

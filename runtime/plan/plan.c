@@ -1,8 +1,8 @@
 /* Makes a plan: prunes the graph to what the request needs, and links the steps that are left. */
 #include <stdlib.h>
 
+#include "runtime/core/subgraph.h"
 #include "runtime/plan/step.h"
-#include "runtime/subgraph.h"
 
 static bool prune(const mf_request *request, mf_subgraph *needed)
 {

@@ -3,7 +3,7 @@
 #define MF_PLAN_PLAN_H
 
 #include "graphbloat.h"
-#include "runtime/state.h"
+#include "runtime/core/state.h"
 
 typedef struct mf_request {
     const mf_feed *feeds;

@@ -2,7 +2,7 @@
 #ifndef MF_PLAN_STEP_H
 #define MF_PLAN_STEP_H
 
-#include "runtime/graph.h"
+#include "runtime/core/graph.h"
 #include "runtime/plan/plan.h"
 
 typedef struct mf_step mf_step;

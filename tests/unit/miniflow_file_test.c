@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/core/graph.h"
 #include "runtime/file/format.h"
-#include "runtime/graph.h"
 #include "tests/unit/miniflow_checks.h"
 
 static mf_node *is_unfinished(mf_node *const *values, void *graph)

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "runtime/graph.h"
+#include "runtime/core/graph.h"
 #include "tests/unit/miniflow_checks.h"
 
 enum {

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "runtime/device.h"
-#include "runtime/graph.h"
+#include "runtime/core/device.h"
+#include "runtime/core/graph.h"
 #include "tests/unit/miniflow_checks.h"
 
 TEST(broadcasts_a_batch_whose_size_changes)

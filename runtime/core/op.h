@@ -3,8 +3,8 @@
 #ifndef MF_OPS_OP_H
 #define MF_OPS_OP_H
 
-#include "runtime/error.h"
-#include "runtime/shape.h"
+#include "runtime/core/error.h"
+#include "runtime/core/shape.h"
 
 /* A tensor as the runtime holds it. In a graph, only a constant has data. */
 typedef struct mf_value {

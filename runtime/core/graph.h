@@ -3,7 +3,7 @@
 #define MF_GRAPH_H
 
 #include "graphbloat.h"
-#include "runtime/ops/op.h"
+#include "runtime/core/op.h"
 
 struct mf_node {
     mf_graph *graph;

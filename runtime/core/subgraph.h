@@ -4,7 +4,7 @@
 #ifndef MF_SUBGRAPH_H
 #define MF_SUBGRAPH_H
 
-#include "runtime/graph.h"
+#include "runtime/core/graph.h"
 
 /* Starts as all zeros. The owner frees `nodes`. */
 typedef struct mf_subgraph {

@@ -1,4 +1,4 @@
-#include "runtime/cpu/rows.h"
+#include "runtime/ops/cpu/rows.h"
 
 void mf_first_row(mf_rows *rows, const mf_value *whole, const mf_value *left, const mf_value *right)
 {

@@ -1,8 +1,8 @@
-#include "runtime/shape.h"
+#include "runtime/core/shape.h"
 
 #include <stdio.h>
 
-#include "runtime/error.h"
+#include "runtime/core/error.h"
 
 mf_text mf_shape_format(mf_shape shape)
 {

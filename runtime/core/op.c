@@ -1,7 +1,7 @@
-#include "runtime/ops/op.h"
+#include "runtime/core/op.h"
 
-#include "runtime/device.h"
-#include "runtime/graph.h"
+#include "runtime/core/device.h"
+#include "runtime/core/graph.h"
 
 bool mf_gives(const mf_call *call, mf_type type, mf_shape shape)
 {

@@ -1,9 +1,9 @@
-#include "runtime/state.h"
+#include "runtime/core/state.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/graph.h"
+#include "runtime/core/graph.h"
 
 static mf_state *new_state(mf_device *device, const mf_node *node)
 {

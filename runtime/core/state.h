@@ -2,7 +2,7 @@
 #ifndef MF_STATE_H
 #define MF_STATE_H
 
-#include "runtime/device.h"
+#include "runtime/core/device.h"
 
 /* Starts as all zeros but for the device. */
 typedef struct mf_states {

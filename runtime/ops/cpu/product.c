@@ -1,13 +1,13 @@
 /* Large products go to oneDNN, the fastest BLAS in docs/benchmarks.md. It takes a tenth of a second
  * to start, and starts threads, so it is loaded only when the first large product comes. */
-#include "runtime/cpu/product.h"
+#include "runtime/ops/cpu/product.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
 #include <string.h>
 
-#include "runtime/cpu/vector.h"
-#include "runtime/error.h"
+#include "runtime/core/error.h"
+#include "runtime/ops/cpu/vector.h"
 
 enum {
     SMALL_PRODUCT = 8192 /* multiplications, which a plain loop does in a microsecond or two */

@@ -1,9 +1,9 @@
-#include "runtime/gradients.h"
+#include "runtime/ops/gradients.h"
 
 #include <stdlib.h>
 
+#include "runtime/core/subgraph.h"
 #include "runtime/ops/backward.h"
-#include "runtime/subgraph.h"
 
 /* All that a loss is computed from. */
 typedef struct tape {

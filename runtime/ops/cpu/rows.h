@@ -5,7 +5,7 @@
 #ifndef MF_CPU_ROWS_H
 #define MF_CPU_ROWS_H
 
-#include "runtime/ops/op.h"
+#include "runtime/core/op.h"
 
 typedef struct mf_rows {
     size_t length;    /* 0 once there are no more */

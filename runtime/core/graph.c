@@ -1,4 +1,4 @@
-#include "runtime/graph.h"
+#include "runtime/core/graph.h"
 
 #include <search.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #ifndef MF_DEVICE_H
 #define MF_DEVICE_H
 
-#include "runtime/ops/op.h"
+#include "runtime/core/op.h"
 
 enum {
     MF_ALIGNMENT = 64 /* a cache line, and the widest vector */

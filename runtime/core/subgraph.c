@@ -1,4 +1,4 @@
-#include "runtime/subgraph.h"
+#include "runtime/core/subgraph.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/graph.h"
+#include "runtime/core/graph.h"
 
 mf_text mf_label(const mf_node *node)
 {
