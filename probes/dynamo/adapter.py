@@ -18,10 +18,10 @@ from collections.abc import Callable
 from typing import Any
 
 from probes.dynamo.guards import Guards, is_wrapper, new_code
-from probes.shim import host
-from probes.shim.events import FIRST, Cause, Change, Fate, Runtime, record_build
-from probes.shim.hooks import Hooks
-from probes.shim.signature import is_a
+from probes.python import host
+from probes.python.events import FIRST, Cause, Change, Fate, Runtime, record_build
+from probes.python.hooks import Hooks
+from probes.python.signature import is_a
 
 RESUME_PREFIX = "torch_dynamo_resume_in_"
 GRAPH_PREFIX = "__compiled_fn"

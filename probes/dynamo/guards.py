@@ -9,9 +9,9 @@ import types
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from probes.shim.causes import MAX_PATH, REMEMBERED_BUILDS, argument, changed
-from probes.shim.events import Cause, Change
-from probes.shim.signature import Aspect, attributes, is_a, literal, shortened
+from probes.python.causes import MAX_PATH, REMEMBERED_BUILDS, argument, changed
+from probes.python.events import Cause, Change
+from probes.python.signature import Aspect, attributes, is_a, literal, shortened
 
 STEP = r"\.(\w+)|\['([^']*)'\]|\[(\d+)\]"
 PATH = r"(?P<path>\w+(?:\[[^\]]*\]|\.\w+)*)"

@@ -16,10 +16,10 @@ from typing import Any
 
 from probes.jax.callee import callee_of, jax_frames, pmap_call
 from probes.jax.history import History
-from probes.shim import host
-from probes.shim.events import FIRST, Role, Runtime, record_build
-from probes.shim.hooks import Hooks
-from probes.shim.signature import is_a
+from probes.python import host
+from probes.python.events import FIRST, Role, Runtime, record_build
+from probes.python.hooks import Hooks
+from probes.python.signature import is_a
 
 COMPILE_EVENT = "/jax/core/compile/backend_compile_duration"
 PREPARATION_EVENTS = (

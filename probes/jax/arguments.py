@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from probes.shim.signature import Aspect, Signature, attributes, is_a, items_of, key_text
+from probes.python.signature import Aspect, Signature, attributes, is_a, items_of, key_text
 
 
 def array_in(leaf: Any) -> Any:

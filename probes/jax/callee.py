@@ -13,7 +13,7 @@ import types
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from probes.shim.signature import attributes, is_a
+from probes.python.signature import attributes, is_a
 
 MAX_WRAPPERS = 32
 CONTROL_FLOW = ("scan", "while", "cond", "custom_linear_solve")

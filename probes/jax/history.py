@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 
 from probes.jax.arguments import signature_of
 from probes.jax.callee import Callee, code_of, eager_shard_map, is_in_jax, name_of
-from probes.shim import host
-from probes.shim.causes import REMEMBERED_BUILDS, difference
-from probes.shim.events import FIRST, Cause, Change, Fate, Role, Runtime, record_build
-from probes.shim.signature import Signature
+from probes.python import host
+from probes.python.causes import REMEMBERED_BUILDS, difference
+from probes.python.events import FIRST, Cause, Change, Fate, Role, Runtime, record_build
+from probes.python.signature import Signature
 
 COUNTS_OF_HELD = (8, 16, 32, 64, 128)  # each may take a pass over the heap
 

@@ -17,10 +17,10 @@ if TYPE_CHECKING:
     from types import TracebackType
     from typing import Any
 
-    from probes.shim import host
+    from probes.python import host
 
 Module = type(sys)
-modules: dict[str, Any] = {"probes.shim.host": host}
+modules: dict[str, Any] = {"probes.python.host": host}
 
 
 def load(name: str) -> Any:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from probes.shim.events import Cause, Change
-from probes.shim.signature import Aspect, Signature, shortened
+from probes.python.events import Cause, Change
+from probes.python.signature import Aspect, Signature, shortened
 
 REMEMBERED_BUILDS = 4
 MAX_PATH = 70

@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 from typing import NamedTuple
 
-from probes.shim import host
+from probes.python import host
 
 MAX_TEXT = 400
 

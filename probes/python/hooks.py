@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from probes.shim import host
+from probes.python import host
 
 
 class Hooks:

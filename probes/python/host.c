@@ -109,7 +109,7 @@ static const py_method methods[] = {
 
 py_object *gb_host_module(void)
 {
-    py_object *module = pyx.PyModule_New("probes.shim.host");
+    py_object *module = pyx.PyModule_New("probes.python.host");
     for (const py_method *method = methods; module != NULL && method->name != NULL; method++) {
         py_object *function = pyx.PyCFunction_NewEx(method, NULL, NULL);
         if (function == NULL ||

@@ -5,7 +5,7 @@
 /* Each is a folder of probes/, and a file in it. */
 // clang-format off
 #define EACH_SOURCE(X) \
-    X(shim, boot) X(shim, events) X(shim, hooks) X(shim, signature) X(shim, causes) \
+    X(python, boot) X(python, events) X(python, hooks) X(python, signature) X(python, causes) \
     X(jax, adapter) X(jax, arguments) X(jax, callee) X(jax, history) \
     X(dynamo, adapter) X(dynamo, guards)
 // clang-format on

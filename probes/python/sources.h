@@ -2,7 +2,7 @@
 #ifndef GB_SHIM_SOURCES_H
 #define GB_SHIM_SOURCES_H
 
-/* `module` is a name such as "probes.shim.boot". Returns NULL if there is no such file. */
+/* `module` is a name such as "probes.python.boot". Returns NULL if there is no such file. */
 const char *gb_shim_source(const char *module);
 
 #endif

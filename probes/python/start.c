@@ -39,10 +39,10 @@ static py_object *boot(void)
     if (expect != NULL)
         return expect;
     py_object *globals =
-        pyx.Py_BuildValue("{sssOsN}", "__name__", "probes.shim.boot", "__builtins__",
+        pyx.Py_BuildValue("{sssOsN}", "__name__", "probes.python.boot", "__builtins__",
                           pyx.PyEval_GetBuiltins(), "host", gb_host_module());
-    py_object *code = globals != NULL ? pyx.Py_CompileString(gb_shim_source("probes.shim.boot"),
-                                                             "<probes.shim.boot>", PY_FILE_INPUT)
+    py_object *code = globals != NULL ? pyx.Py_CompileString(gb_shim_source("probes.python.boot"),
+                                                             "<probes.python.boot>", PY_FILE_INPUT)
                                       : NULL;
     py_object *result = code != NULL ? pyx.PyEval_EvalCode(code, globals, globals) : NULL;
     if (result != NULL)
