@@ -16,7 +16,7 @@ sources_in = $(sort $(shell find $(1) -name '*.c'))
 objects_of = $(patsubst %.c,build/objects/$(1)/%.o,$(2))
 
 PROBE_SOURCES := $(filter-out probes/gpu/cupti/%,$(call sources_in,probes))
-COMMAND_SOURCES := $(call sources_in,src report) probes/spool/ticket.c probes/spool/rank.c
+COMMAND_SOURCES := $(call sources_in,src report) probes/spool/job_config.c probes/spool/rank.c
 COMMAND_LIBRARIES := -lsqlite3 -lcjson -ldw -lm -ldl
 
 COMMAND := build/bin/graphbloat

@@ -16,7 +16,7 @@
 #include "probes/recorder/spawn.h"
 #include "probes/spool/gpu.h"
 #include "probes/spool/hash.h"
-#include "probes/spool/ticket.h"
+#include "probes/spool/job_config.h"
 
 enum {
     STATUS_AGREED = 40, /* as in canary.py. No other program ends so by chance. */

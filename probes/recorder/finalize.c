@@ -2,7 +2,7 @@
 
 #include "probes/base/handles.h"
 #include "probes/recorder/job.h"
-#include "probes/spool/ticket.h"
+#include "probes/spool/job_config.h"
 
 /* From a graph's key to one more than its runs. Racing runs may count as one, which only delays. */
 static gb_handles graphs;

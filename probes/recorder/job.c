@@ -17,7 +17,7 @@
 #include "probes/recorder/spawn.h"
 #include "probes/spool/phase.h"
 #include "probes/spool/rank.h"
-#include "probes/spool/ticket.h"
+#include "probes/spool/job_config.h"
 
 enum {
     EXIT_WAIT_MS = 10000,

@@ -3,7 +3,7 @@
 #define GB_RECORDER_JOB_H
 
 #include "probes/spool/format.h"
-#include "probes/spool/ticket.h"
+#include "probes/spool/job_config.h"
 
 /* The program's arguments, ending in NULL. Empty until the constructor has run. */
 char *const *gb_job_arguments(void);

@@ -3,7 +3,7 @@
 #include "probes/base/guest.h"
 #include "probes/recorder/finalize.h"
 #include "probes/recorder/job.h"
-#include "probes/recorder/known.h"
+#include "probes/recorder/defined_keys.h"
 #include "probes/recorder/log.h"
 #include "probes/spool/hash.h"
 #include "probes/spool/phase.h"

@@ -20,7 +20,7 @@
 #include <unistd.h>
 
 #include "probes/base/guest.h"
-#include "probes/spool/ticket.h"
+#include "probes/spool/job_config.h"
 
 enum {
     STACK_SIZE = 64 * 1024,

@@ -1,7 +1,7 @@
 #include "probes/stacks/native.h"
 
 #include "probes/loader/modules.h"
-#include "probes/recorder/known.h"
+#include "probes/recorder/defined_keys.h"
 #include "probes/recorder/log.h"
 #include "probes/spool/hash.h"
 #include "probes/stacks/site.h"

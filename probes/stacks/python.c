@@ -2,11 +2,11 @@
 
 #include "probes/base/handles.h"
 #include "probes/cpython/api.h"
-#include "probes/recorder/known.h"
+#include "probes/recorder/defined_keys.h"
 #include "probes/recorder/log.h"
 #include "probes/spool/hash.h"
 #include "probes/stacks/autograph.h"
-#include "probes/stacks/python_peek.h"
+#include "probes/stacks/python_frames.h"
 #include "probes/stacks/python_source.h"
 #include "probes/stacks/site.h"
 

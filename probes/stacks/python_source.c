@@ -5,7 +5,7 @@
 
 #include "probes/cpython/api.h"
 #include "probes/recorder/job.h"
-#include "probes/recorder/known.h"
+#include "probes/recorder/defined_keys.h"
 #include "probes/recorder/log.h"
 #include "probes/spool/hash.h"
 

@@ -1,7 +1,7 @@
 #include "probes/stacks/site.h"
 
 #include "probes/base/guest.h"
-#include "probes/recorder/known.h"
+#include "probes/recorder/defined_keys.h"
 #include "probes/recorder/log.h"
 #include "probes/stacks/native.h"
 #include "probes/stacks/python.h"

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "probes/recorder/known.h"
+#include "probes/recorder/defined_keys.h"
 #include "probes/spool/hash.h"
 #include "probes/stacks/python.h"
 #include "probes/tensorflow/arguments.h"

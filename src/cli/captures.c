@@ -4,7 +4,7 @@
 #include <fnmatch.h>
 #include <sys/stat.h>
 
-#include "probes/spool/ticket.h"
+#include "probes/spool/job_config.h"
 #include "src/terminal/terminal.h"
 
 static int is_of_a_rank(const struct dirent *entry)

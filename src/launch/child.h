@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <sys/types.h>
 
-#include "probes/spool/ticket.h"
+#include "probes/spool/job_config.h"
 #include "report/base/problem.h"
 #include "src/launch/signal_sentinel.h"
 

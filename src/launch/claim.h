@@ -3,7 +3,7 @@
 #ifndef SRC_LAUNCH_CLAIM_H
 #define SRC_LAUNCH_CLAIM_H
 
-#include "probes/spool/ticket.h"
+#include "probes/spool/job_config.h"
 #include "report/base/paths.h"
 #include "src/collect/spool/spool.h"
 

@@ -1,7 +1,7 @@
 #include "src/launch/multi_rank.h"
 
 #include "probes/spool/rank.h"
-#include "probes/spool/ticket.h"
+#include "probes/spool/job_config.h"
 #include "report/base/figures.h"
 #include "report/base/paths.h"
 #include "report/base/strings.h"

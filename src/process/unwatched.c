@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "probes/spool/ticket.h"
+#include "probes/spool/job_config.h"
 #include "report/base/memory.h"
 #include "report/base/strings.h"
 #include "src/process/executable.h"

@@ -1,7 +1,7 @@
 /* graphbloat collect: completes a capture, so that it can be copied or queried. */
 #include "src/cli/commands/commands.h"
 
-#include "probes/spool/ticket.h"
+#include "probes/spool/job_config.h"
 #include "src/cli/plain_command.h"
 #include "src/collect/leftovers.h"
 #include "src/terminal/status.h"

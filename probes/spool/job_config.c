@@ -1,4 +1,4 @@
-#include "probes/spool/ticket.h"
+#include "probes/spool/job_config.h"
 
 #include <inttypes.h>
 #include <stdio.h>

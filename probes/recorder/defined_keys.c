@@ -1,4 +1,4 @@
-#include "probes/recorder/known.h"
+#include "probes/recorder/defined_keys.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,4 +1,4 @@
-#include "probes/stacks/native_peek.h"
+#include "probes/stacks/native_key.h"
 
 #include "probes/loader/modules.h"
 #include "probes/spool/format.h"

@@ -1,4 +1,4 @@
-#include "probes/stacks/python_peek.h"
+#include "probes/stacks/python_frames.h"
 
 #include <stdatomic.h>
 #include <string.h>
