@@ -4,25 +4,26 @@
 #include <string.h>
 
 /* The list is full whenever its count is a power of two. */
-bool few_add(few *list, void *item)
+bool small_vector_add(small_vector *list, void *item)
 {
     uint32_t count = list->count;
-    if (count >= FEW_NEAR && (count & (count - 1)) == 0) {
-        void **larger = realloc(count > FEW_NEAR ? list->far : NULL, sizeof *larger * 2 * count);
+    if (count >= SMALL_VECTOR_INLINE && (count & (count - 1)) == 0) {
+        void **larger =
+            realloc(count > SMALL_VECTOR_INLINE ? list->far : NULL, sizeof *larger * 2 * count);
         if (larger == NULL)
             return false;
-        if (count == FEW_NEAR)
+        if (count == SMALL_VECTOR_INLINE)
             memcpy(larger, list->near, sizeof list->near);
         list->far = larger;
     }
     list->count++;
-    few_items(list)[count] = item;
+    small_vector_items(list)[count] = item;
     return true;
 }
 
-void few_clear(few *list)
+void small_vector_clear(small_vector *list)
 {
-    if (list->count > FEW_NEAR)
+    if (list->count > SMALL_VECTOR_INLINE)
         free(list->far);
     list->count = 0;
 }

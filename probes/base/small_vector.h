@@ -6,26 +6,26 @@
 #include <stdint.h>
 
 enum {
-    FEW_NEAR = 2
+    SMALL_VECTOR_INLINE = 2
 };
 
 /* Zero-initialised, it is empty. */
-typedef struct few {
+typedef struct small_vector {
     uint32_t count;
     union {
-        void *near[FEW_NEAR];
+        void *near[SMALL_VECTOR_INLINE];
         void **far;
     };
-} few;
+} small_vector;
 
-static inline void **few_items(few *list)
+static inline void **small_vector_items(small_vector *list)
 {
-    return list->count <= FEW_NEAR ? list->near : list->far;
+    return list->count <= SMALL_VECTOR_INLINE ? list->near : list->far;
 }
 
 /* Returns false if memory ran out. */
-bool few_add(few *list, void *item);
+bool small_vector_add(small_vector *list, void *item);
 
-void few_clear(few *list);
+void small_vector_clear(small_vector *list);
 
 #endif

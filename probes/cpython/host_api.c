@@ -7,7 +7,7 @@ py_shim_api pyx;
 
 #define LOAD(name) ((pyx.name = py_symbol(#name)) != NULL)
 
-bool py_load_for_shim(void)
+bool py_load_all(void)
 {
     pyx.none = py_symbol("_Py_NoneStruct");
     bool is_whole =

@@ -44,11 +44,11 @@ typedef struct py_shim_api {
     py_object *none;
 } py_shim_api;
 
-/* Filled in once py_load_for_shim has returned true. */
+/* Filled in once py_load_all has returned true. */
 extern py_shim_api pyx;
 
 /* Call it once py_load has returned PY_READY. */
-bool py_load_for_shim(void);
+bool py_load_all(void);
 
 static inline py_object *py_none(void)
 {

@@ -42,7 +42,7 @@ static void loop_waits(const gb_graph *graph, uint64_t position, const char *op)
 
 static int wants_op_times(void)
 {
-    return gb_job_ticket()->profiles_ops;
+    return gb_job_settings()->profiles_ops;
 }
 
 GB_EXPORT const gb_probe gb_probe_v1 = {

@@ -20,7 +20,7 @@ static GB_THREAD_LOCAL struct {
 
 static int wants_launches(void)
 {
-    return gb_job_ticket()->watches_gpu;
+    return gb_job_settings()->watches_gpu;
 }
 
 static void launching(const gb_graph *graph, uint64_t position)
@@ -47,7 +47,7 @@ static const gb_gpu_host host = {
     .site_here = gb_site_here,
     .record_work = gb_record_gpu_work,
     .record_health = gb_record_gpu_health,
-    .at_sudden_exit = gb_job_at_sudden_exit,
+    .at_sudden_exit = gb_job_at_immediate_exit,
     .graphs = &gb_cuda_graph_events,
 };
 

@@ -73,7 +73,7 @@ HOST_FUNCTION(doubt)
     const char *message;
     if (!pyx.PyArg_ParseTuple(arguments, "s", &message))
         return NULL;
-    gb_record_doubt(GB_DOUBT_UNOBSERVED, message);
+    gb_record_inconclusive(GB_REASON_UNOBSERVED, message);
     return py_none();
 }
 

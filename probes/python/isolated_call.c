@@ -40,8 +40,9 @@ void gb_settle_exception(void)
                                                   traceback != NULL ? traceback : pyx.none, NULL);
     py.PyErr_Clear();
     if (answer == NULL)
-        gb_record_doubt(GB_DOUBT_UNOBSERVED, "the Python shim failed or was interrupted, and may "
-                                             "have missed a compile");
+        gb_record_inconclusive(GB_REASON_UNOBSERVED,
+                               "the Python shim failed or was interrupted, and may "
+                               "have missed a compile");
     if (is_interruption(type) || answer == exception)
         raise_later(type, exception);
     py.Py_DecRef(answer);

@@ -58,7 +58,7 @@ static void start_if_imported(framework *one)
 {
     py_object *modules = py.PySys_GetObject("modules");
     if (modules == NULL || py.PyDict_GetItemString(modules, one->package) == NULL ||
-        !py_load_for_shim() || atomic_exchange(&one->has_started, true))
+        !py_load_all() || atomic_exchange(&one->has_started, true))
         return;
     py_object *expect = boot();
     if (expect != NULL)
@@ -107,5 +107,5 @@ __attribute__((destructor)) static void check_for_missed_cues(void)
 {
     for (framework *one = frameworks; one->package != NULL; one++)
         if (!one->has_started && gb_modules_visit(is_library_of, one))
-            gb_record_doubt(GB_DOUBT_UNOBSERVED, one->if_missed);
+            gb_record_inconclusive(GB_REASON_UNOBSERVED, one->if_missed);
 }

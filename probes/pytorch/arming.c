@@ -33,7 +33,7 @@ static torch_state refuse(const char *why)
 {
     char message[512];
     snprintf(message, sizeof message, "PyTorch worked, but its autograd was not watched: %s", why);
-    gb_record_doubt(GB_DOUBT_UNOBSERVED, message);
+    gb_record_inconclusive(GB_REASON_UNOBSERVED, message);
     return TORCH_REFUSED;
 }
 

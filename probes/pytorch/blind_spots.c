@@ -40,7 +40,8 @@ static int is_unhookable(struct dl_phdr_info *module, size_t size, void *unused)
 __attribute__((destructor)) static void check_for_bypass(void)
 {
     if (torch_arming == TORCH_UNSEEN && gb_modules_visit(is_unhookable, NULL))
-        gb_record_doubt(GB_DOUBT_UNOBSERVED,
-                        "PyTorch was loaded but not observed: it is linked statically, or so that "
-                        "its calls bypass LD_PRELOAD");
+        gb_record_inconclusive(
+            GB_REASON_UNOBSERVED,
+            "PyTorch was loaded but not observed: it is linked statically, or so that "
+            "its calls bypass LD_PRELOAD");
 }

@@ -106,5 +106,5 @@ __attribute__((destructor)) static void close_at_exit(void)
 void census_prepare(void)
 {
     owner = getpid();
-    gb_job_at_sudden_exit(close_at_exit);
+    gb_job_at_immediate_exit(close_at_exit);
 }

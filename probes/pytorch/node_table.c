@@ -38,13 +38,13 @@ static GB_THREAD_LOCAL struct {
 void ledger_give_up(const char *why)
 {
     if (!books.is_closed && !books.is_rehearsal)
-        gb_record_doubt(GB_DOUBT_UNOBSERVED, why);
+        gb_record_inconclusive(GB_REASON_UNOBSERVED, why);
     books.is_closed = true;
 }
 
-static bool add_to(few *list, void *item)
+static bool add_to(small_vector *list, void *item)
 {
-    bool fits = few_add(list, item);
+    bool fits = small_vector_add(list, item);
     if (!fits)
         ledger_give_up(NO_MEMORY);
     return fits;
@@ -82,14 +82,14 @@ static void hold_storage(node *holder, const struct saving *saved)
 static void release_storages(node *holder)
 {
     for (uint32_t i = 0; i < holder->saved.count; i++) {
-        storage *held = few_items(&holder->saved)[i];
+        storage *held = small_vector_items(&holder->saved)[i];
         if (--held->references > 0)
             continue;
         held->payer->sums.bytes -= held->bytes;
         place_touch(held->payer);
         free(index_take(&books.storages, (uintptr_t)held->address));
     }
-    few_clear(&holder->saved);
+    small_vector_clear(&holder->saved);
 }
 
 /* An entry outlasts its node only if PyTorch frees an input before the node that used it. */
@@ -122,10 +122,10 @@ static void use_leaf(node *leaf, place *user)
 {
     uint64_t *lap = &leaf->stamps[GB_CLOCK_LAPS].tick;
     for (uint32_t i = 0; *lap == books.lap && i < leaf->inputs.count; i++)
-        if (few_items(&leaf->inputs)[i] == user)
+        if (small_vector_items(&leaf->inputs)[i] == user)
             ledger_tick(&books.lap);
     if (*lap != books.lap || leaf->inputs.count == MOST_USERS)
-        few_clear(&leaf->inputs);
+        small_vector_clear(&leaf->inputs);
     *lap = books.lap;
     add_to(&leaf->inputs, user);
 }
@@ -274,14 +274,14 @@ static void note_death(const torch_node *dying)
     if (!entry->type->is_leaf) {
         place_count_death(entry);
         release_storages(entry);
-        few_clear(&entry->outputs);
+        small_vector_clear(&entry->outputs);
         for (uint32_t i = 0; i < entry->inputs.count; i++)
-            release(few_items(&entry->inputs)[i]);
+            release(small_vector_items(&entry->inputs)[i]);
         *(entry->newer != NULL ? &entry->newer->older : &books.newest) = entry->older;
         if (entry->older != NULL)
             entry->older->newer = entry->newer;
     }
-    few_clear(&entry->inputs);
+    small_vector_clear(&entry->inputs);
     release(entry);
 }
 

@@ -77,11 +77,11 @@ typedef struct node {
     uint32_t depth;
     uint32_t references; /* one while it lives, and one for each live node that has it as input */
     bool is_spent;
-    uint64_t awaited_by; /* a pass that only wants the gradient which comes to it */
-    few inputs;          /* nodes, but no leaves. In a leaf, the places that used it in its lap. */
-    few saved;           /* storages */
-    few outputs;         /* tensors, which are never followed */
-    struct node *older;  /* the live nodes, without leaves, in the order of birth */
+    uint64_t awaited_by;  /* a pass that only wants the gradient which comes to it */
+    small_vector inputs;  /* nodes, but no leaves. In a leaf, the places that used it in its lap. */
+    small_vector saved;   /* storages */
+    small_vector outputs; /* tensors, which are never followed */
+    struct node *older;   /* the live nodes, without leaves, in the order of birth */
     struct node *newer;
     place *holder; /* scratch space for survey.c */
 } node;
@@ -91,7 +91,7 @@ typedef struct ledger {
     word_index nodes;
     word_index storages;
     word_index places;  /* by site */
-    word_index glances; /* places, by gb_python_glance */
+    word_index glances; /* places, by gb_python_fast_stack_key */
     node *newest;
     node *spare;
     place *all_places;

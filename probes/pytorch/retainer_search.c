@@ -34,7 +34,7 @@ static bool is_due_at_all(const place *home)
 static void hand_down(node *entry, place *holder)
 {
     for (uint32_t i = 0; i < entry->inputs.count; i++)
-        ((node *)few_items(&entry->inputs)[i])->holder = holder;
+        ((node *)small_vector_items(&entry->inputs)[i])->holder = holder;
 }
 
 /* A top is a node that only the program holds. Afterwards the tops are those with no `holder`.
@@ -81,7 +81,7 @@ static place *holder_of(const node *top)
 static bool is_garbage(node *top, const word_index *garbage)
 {
     for (uint32_t i = 0; i < top->outputs.count; i++)
-        if (index_get(garbage, (uintptr_t)few_items(&top->outputs)[i]) != NULL)
+        if (index_get(garbage, (uintptr_t)small_vector_items(&top->outputs)[i]) != NULL)
             return true;
     return false;
 }

@@ -55,21 +55,21 @@ static uint64_t hash_module(uint64_t hash, const void *address)
 /* The canary's entry in the environment, whose value is a key of the libraries that must agree. */
 static char *build_entry(void)
 {
-    static char entry[sizeof GB_CANARY_VARIABLE + 24];
+    static char entry[sizeof GB_SELF_TEST_VARIABLE + 24];
     uint64_t hash = hash_module(0, gb_find_symbol("_ZN2at15sequence_number4peekEv"));
     hash = hash_module(hash_module(hash, gb_find_symbol("THPVariableClass")), canary_source);
-    snprintf(entry, sizeof entry, GB_CANARY_VARIABLE "=%016" PRIx64, hash);
+    snprintf(entry, sizeof entry, GB_SELF_TEST_VARIABLE "=%016" PRIx64, hash);
     return entry;
 }
 
 static const char *build_key(void)
 {
-    return build_entry() + sizeof GB_CANARY_VARIABLE;
+    return build_entry() + sizeof GB_SELF_TEST_VARIABLE;
 }
 
 bool canary_is_this_process(void)
 {
-    const char *wanted = getenv(GB_CANARY_VARIABLE);
+    const char *wanted = getenv(GB_SELF_TEST_VARIABLE);
     if (wanted != NULL && strcmp(wanted, build_key()) != 0)
         _exit(EXIT_FAILURE); /* it found another PyTorch, and must not start a canary of its own */
     return wanted != NULL;
@@ -157,7 +157,7 @@ static int run_canary(void)
     char **environment = make_environment();
     int wait_status = -1;
     if (environment == NULL || strncmp(basename(words[0]), "python", strlen("python")) != 0 ||
-        gb_spawn_unseen(&(gb_errand){words[0], words, environment, true}, &wait_status) != 0)
+        gb_spawn_hidden(&(gb_command){words[0], words, environment, true}, &wait_status) != 0)
         wait_status = -1;
     free(environment);
     for (size_t i = 0; i < count; i++)

@@ -20,8 +20,9 @@ static place *place_of(gb_site site)
 {
     place *found = index_get(&books.places, site | 1);
     if (found == NULL && books.places.count >= MOST_PLACES && site != GB_SITE_UNKNOWN) {
-        gb_record_doubt(GB_DOUBT_UNOBSERVED, "autograd nodes come from more than 65,536 call "
-                                             "stacks, and the later ones are not told apart");
+        gb_record_inconclusive(GB_REASON_UNOBSERVED,
+                               "autograd nodes come from more than 65,536 call "
+                               "stacks, and the later ones are not told apart");
         site = GB_SITE_UNKNOWN;
         found = index_get(&books.places, site | 1);
     }
@@ -48,7 +49,7 @@ static place *remembered(uint64_t glance)
 
 place *place_here(void)
 {
-    uint64_t glance = gb_python_glance();
+    uint64_t glance = gb_python_fast_stack_key();
     place *found = glance != 0 ? remembered(glance) : NULL;
     if (found != NULL)
         return found;

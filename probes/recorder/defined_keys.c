@@ -26,7 +26,7 @@ __attribute__((constructor)) static void watch_forks(void)
     pthread_atfork(NULL, NULL, change_salt);
 }
 
-bool gb_is_known(uint64_t key)
+bool gb_is_defined(uint64_t key)
 {
     key ^= salt;
     _Atomic uint64_t *bucket = buckets[key % BUCKETS];
@@ -36,7 +36,7 @@ bool gb_is_known(uint64_t key)
     return false;
 }
 
-void gb_make_known(uint64_t key)
+void gb_mark_defined(uint64_t key)
 {
     key ^= salt;
     _Atomic uint64_t *bucket = buckets[key % BUCKETS];

@@ -7,9 +7,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-bool gb_is_known(uint64_t key);
+bool gb_is_defined(uint64_t key);
 
 /* Call it only after the key's definition is in the log. */
-void gb_make_known(uint64_t key);
+void gb_mark_defined(uint64_t key);
 
 #endif

@@ -9,7 +9,7 @@ static gb_handles graphs;
 
 static uint64_t allowed_runs(void)
 {
-    return gb_job_ticket()->final_after_runs;
+    return gb_job_settings()->final_after_runs;
 }
 
 void gb_finalize_open(uint64_t graph)

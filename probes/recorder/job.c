@@ -15,9 +15,9 @@
 #include "probes/recorder/files.h"
 #include "probes/recorder/log.h"
 #include "probes/recorder/spawn.h"
+#include "probes/spool/job_config.h"
 #include "probes/spool/phase.h"
 #include "probes/spool/rank.h"
-#include "probes/spool/job_config.h"
 
 enum {
     EXIT_WAIT_MS = 10000,
@@ -26,7 +26,7 @@ enum {
     FINISHERS = 4,
 };
 
-static gb_ticket ticket;
+static gb_job_config ticket;
 static char *const *arguments = (char *const[]){NULL};
 GB_EARLY static void (*real_exit)(int);
 static void (*_Atomic before_sudden_exit[FINISHERS])(void);
@@ -39,9 +39,9 @@ GB_EARLY static gb_job_page *known_page;
 /* Made when first needed: by the owner as it starts, and by others under the stream's lock. */
 static char *entry_of_ticket(void)
 {
-    static gb_ticket_entry entry;
+    static gb_job_config_entry entry;
     if (entry.text[0] == '\0')
-        gb_ticket_format(&ticket, &entry);
+        gb_job_config_format(&ticket, &entry);
     return entry.text;
 }
 
@@ -50,7 +50,7 @@ static void put_in_environment(char *entry)
 {
     size_t count = 0;
     for (; environ != NULL && environ[count] != NULL; count++)
-        if (strncmp(environ[count], entry, sizeof GB_TICKET_VARIABLE) == 0) {
+        if (strncmp(environ[count], entry, sizeof GB_JOB_CONFIG_VARIABLE) == 0) {
             environ[count] = entry;
             return;
         }
@@ -121,7 +121,7 @@ static void leave(int status, void *unused)
             break;
 }
 
-void gb_job_at_sudden_exit(void (*finish)(void))
+void gb_job_at_immediate_exit(void (*finish)(void))
 {
     for (int i = 0; i < FINISHERS; i++) {
         void (*there)(void) = NULL;
@@ -152,15 +152,15 @@ GB_EXPORT void _Exit(int status)
 static void start_once(void)
 {
     GB_KEEP_ERRNO;
-    bool inherited = gb_ticket_inherit(&ticket);
+    bool inherited = gb_job_config_inherit(&ticket);
     if (inherited) {
         known_page = map_job_page();
     } else {
-        gb_ticket_issue(&ticket, NULL);
+        gb_job_config_create(&ticket, NULL);
         put_in_environment(entry_of_ticket());
     }
     if (known_page != NULL)
-        gb_rank_enlist(gb_own_rank(), known_page->ranks, GB_MAX_LISTED_RANKS);
+        gb_rank_register(gb_own_rank(), known_page->ranks, GB_MAX_LISTED_RANKS);
     /* The vDSO's would cost a page fault. */
     syscall(SYS_clock_gettime, CLOCK_REALTIME, &started_at);
     gb_spawn_prepare();
@@ -189,7 +189,7 @@ char *const *gb_job_arguments(void)
     return arguments;
 }
 
-const gb_ticket *gb_job_ticket(void)
+const gb_job_config *gb_job_settings(void)
 {
     start_job();
     return &ticket;

@@ -8,13 +8,13 @@
 /* The program's arguments, ending in NULL. Empty until the constructor has run. */
 char *const *gb_job_arguments(void);
 
-const gb_ticket *gb_job_ticket(void);
+const gb_job_config *gb_job_settings(void);
 
 /* Ends this process with status 1, and has the wrapper end the rest of the job. */
 __attribute__((noreturn)) void gb_job_stop(void);
 
 /* Has _exit call `finish`, which must be async-signal-safe. There is room for four. */
-void gb_job_at_sudden_exit(void (*finish)(void));
+void gb_job_at_immediate_exit(void (*finish)(void));
 
 /* With room for the name of a file in it. */
 typedef char gb_spool_path[PATH_MAX + 64];

@@ -150,7 +150,7 @@ static char *claim(size_t size, segment **home)
     return NULL;
 }
 
-gb_draft gb_log_begin(size_t body_size)
+gb_reservation gb_log_begin(size_t body_size)
 {
     size_t size =
         (HEADER_SIZE + body_size + GB_RECORD_ALIGNMENT - 1) & -(size_t)GB_RECORD_ALIGNMENT;
@@ -160,14 +160,15 @@ gb_draft gb_log_begin(size_t body_size)
         stream.dropped++;
         if (stream.page != NULL)
             stream.page->dropped++;
-        return (gb_draft){0};
+        return (gb_reservation){0};
     }
     store_header(record, size, GB_RECORD_UNCOMMITTED);
     atomic_signal_fence(memory_order_seq_cst); /* a kill must not find a body with no size */
-    return (gb_draft){record + HEADER_SIZE, (uint32_t)size, (uint32_t)(home - stream.segments)};
+    return (gb_reservation){record + HEADER_SIZE, (uint32_t)size,
+                            (uint32_t)(home - stream.segments)};
 }
 
-void gb_log_commit(gb_draft draft, gb_record_kind kind)
+void gb_log_commit(gb_reservation draft, gb_record_kind kind)
 {
     store_header(draft.body - HEADER_SIZE, draft.size, kind);
     settle(&stream.segments[draft.slot], draft.size);

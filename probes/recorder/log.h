@@ -33,14 +33,14 @@ static inline gb_part gb_text(const char *text)
                   sizeof((const gb_part[]){__VA_ARGS__}) / sizeof(gb_part))
 
 /* A record that is being written. These are for gb_log_append. */
-typedef struct gb_draft {
+typedef struct gb_reservation {
     char *body; /* zeroed; NULL if there is no room */
     uint32_t size;
     uint32_t slot;
-} gb_draft;
+} gb_reservation;
 
-gb_draft gb_log_begin(size_t body_size);
-void gb_log_commit(gb_draft draft, gb_record_kind kind);
+gb_reservation gb_log_begin(size_t body_size);
+void gb_log_commit(gb_reservation draft, gb_record_kind kind);
 
 /* Any thread may call it. It takes a lock and makes system calls only to begin a segment. Returns
  * false if the record was lost, and then the loss has been counted. Inline, so that a body is
@@ -52,7 +52,7 @@ __attribute__((always_inline)) static inline bool gb_log_append(gb_record_kind k
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
         size += parts[i].size + parts[i].terminated;
-    gb_draft draft = gb_log_begin(size);
+    gb_reservation draft = gb_log_begin(size);
     if (draft.body == NULL)
         return false;
     char *cursor = draft.body;

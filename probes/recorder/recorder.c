@@ -1,9 +1,9 @@
 #include "probes/recorder/recorder.h"
 
 #include "probes/base/guest.h"
+#include "probes/recorder/defined_keys.h"
 #include "probes/recorder/finalize.h"
 #include "probes/recorder/job.h"
-#include "probes/recorder/defined_keys.h"
 #include "probes/recorder/log.h"
 #include "probes/spool/hash.h"
 #include "probes/spool/phase.h"
@@ -32,11 +32,11 @@ static uint64_t fresh_key(void)
  * goes on using its parent's, in a stream that has not heard of them. */
 static void define_graph_of(const gb_graph *graph, gb_site site, const char *unit)
 {
-    if (gb_is_known(graph->key))
+    if (gb_is_defined(graph->key))
         return;
     gb_graph_record record = {graph->key, site, gb_now_ns()};
     if (GB_LOG(GB_RECORD_GRAPH, GB_BODY(record), gb_text(graph->runtime), gb_text(unit)))
-        gb_make_known(graph->key);
+        gb_mark_defined(graph->key);
 }
 
 static void define_graph(const gb_graph *graph, gb_site site)
@@ -46,12 +46,12 @@ static void define_graph(const gb_graph *graph, gb_site site)
 
 static void define_session(const gb_session *session, gb_site site)
 {
-    if (gb_is_known(session->key))
+    if (gb_is_defined(session->key))
         return;
     define_graph(&session->graph, GB_SITE_UNKNOWN);
     gb_session_record record = {session->key, session->graph.key, site, gb_now_ns()};
     if (GB_LOG(GB_RECORD_SESSION, GB_BODY(record)))
-        gb_make_known(session->key);
+        gb_mark_defined(session->key);
 }
 
 static void record_change(gb_record_kind kind, uint64_t key)
@@ -141,7 +141,7 @@ static uint64_t signature_key(const gb_graph *graph, uint64_t plan_key)
 
 bool gb_plan_is_recorded(const gb_graph *graph, uint64_t key)
 {
-    return gb_is_known(signature_key(graph, key));
+    return gb_is_defined(signature_key(graph, key));
 }
 
 void gb_record_plan(const gb_graph *graph, const gb_plan *plan, gb_site site)
@@ -150,7 +150,7 @@ void gb_record_plan(const gb_graph *graph, const gb_plan *plan, gb_site site)
     gb_signature_record record = {
         signature_key(graph, plan->key), graph->key, site, plan->newest, plan->nodes, plan->bytes};
     if (GB_LOG(GB_RECORD_SIGNATURE, GB_BODY(record), gb_text(plan->label)))
-        gb_make_known(record.key);
+        gb_mark_defined(record.key);
 }
 
 void gb_record_run(const gb_run *run, uint64_t end_ns, uint64_t plan_key, uint64_t graph_size)
@@ -203,23 +203,23 @@ void gb_record_gpu_health(uint64_t dropped, const char *problem)
 void gb_record_use(const char *runtime)
 {
     uint64_t key = gb_key(gb_hash(GB_RECORD_USE, (uintptr_t)runtime));
-    if (gb_is_known(key))
+    if (gb_is_defined(key))
         return;
     gb_use_record record = {gb_now_ns()};
     if (GB_LOG(GB_RECORD_USE, GB_BODY(record), gb_text(runtime)))
-        gb_make_known(key);
+        gb_mark_defined(key);
 }
 
-void gb_record_doubt(gb_doubt doubt, const char *message)
+void gb_record_inconclusive(gb_inconclusive_reason doubt, const char *message)
 {
     static const char *const codes[] = {
-        [GB_DOUBT_UNOBSERVED] = "unobserved",
-        [GB_DOUBT_CROSS_CHECK] = "cross-check-failed",
+        [GB_REASON_UNOBSERVED] = "unobserved",
+        [GB_REASON_CROSS_CHECK] = "cross-check-failed",
     };
-    uint64_t key = gb_key(gb_hash_text(GB_RECORD_DOUBT, message));
-    if (gb_is_known(key))
+    uint64_t key = gb_key(gb_hash_text(GB_RECORD_INCONCLUSIVE, message));
+    if (gb_is_defined(key))
         return;
-    gb_doubt_record record = {gb_now_ns()};
-    if (GB_LOG(GB_RECORD_DOUBT, GB_BODY(record), gb_text(codes[doubt]), gb_text(message)))
-        gb_make_known(key);
+    gb_inconclusive_record record = {gb_now_ns()};
+    if (GB_LOG(GB_RECORD_INCONCLUSIVE, GB_BODY(record), gb_text(codes[doubt]), gb_text(message)))
+        gb_mark_defined(key);
 }

@@ -64,12 +64,12 @@ void gb_record_gpu_health(uint64_t dropped, const char *problem);
  * job which builds nothing to be clean. It is recorded once, and is cheap to call at every op. */
 void gb_record_use(const char *runtime);
 
-typedef enum gb_doubt {
-    GB_DOUBT_UNOBSERVED,
-    GB_DOUBT_CROSS_CHECK,
-} gb_doubt;
+typedef enum gb_inconclusive_reason {
+    GB_REASON_UNOBSERVED,
+    GB_REASON_CROSS_CHECK,
+} gb_inconclusive_reason;
 
 /* Keeps the capture from being called clean. The same `message` is recorded once. */
-void gb_record_doubt(gb_doubt doubt, const char *message);
+void gb_record_inconclusive(gb_inconclusive_reason doubt, const char *message);
 
 #endif

@@ -28,7 +28,7 @@ enum {
 };
 
 typedef struct errand {
-    const gb_errand *task;
+    const gb_command *task;
     int error;
     int wait_status;
 } errand;
@@ -73,7 +73,7 @@ static void drop_descriptors(void)
 static int go_between(void *argument)
 {
     errand *trip = argument;
-    const gb_errand *task = trip->task;
+    const gb_command *task = trip->task;
     struct sigaction reap = {.sa_handler = SIG_DFL};
     sigaction(SIGCHLD, &reap, NULL);
     if (task->is_silent)
@@ -85,7 +85,7 @@ static int go_between(void *argument)
     return 0;
 }
 
-int gb_spawn_unseen(const gb_errand *task, int *wait_status)
+int gb_spawn_hidden(const gb_command *task, int *wait_status)
 {
     char *stack = mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
@@ -111,7 +111,7 @@ static bool is_for_collector(const char *entry)
 {
     return strncmp(entry, "TMPDIR=", strlen("TMPDIR=")) == 0 ||
            (strncmp(entry, "GRAPHBLOAT_", strlen("GRAPHBLOAT_")) == 0 &&
-            strncmp(entry, GB_TICKET_VARIABLE, strlen(GB_TICKET_VARIABLE)) != 0);
+            strncmp(entry, GB_JOB_CONFIG_VARIABLE, strlen(GB_JOB_CONFIG_VARIABLE)) != 0);
 }
 
 bool gb_spawn_collector(char *ticket_entry, bool follows)
@@ -127,7 +127,7 @@ bool gb_spawn_collector(char *ticket_entry, bool follows)
     snprintf(requester, sizeof requester, "%d", getpid());
     char *words[] = {"graphbloat", "--attach", requester, follows ? "follow" : "prepare", NULL};
     int wait_status = 0;
-    int error = gb_spawn_unseen(&(gb_errand){command, words, environment, false}, &wait_status);
+    int error = gb_spawn_hidden(&(gb_command){command, words, environment, false}, &wait_status);
     if (error != 0)
         dprintf(STDERR_FILENO, "graphbloat: not recording: cannot start %s: %s\n", command,
                 strerror(error));

@@ -4,15 +4,15 @@
 
 #include <stdbool.h>
 
-typedef struct gb_errand {
+typedef struct gb_command {
     const char *program;
     char *const *words;
     char *const *environment;
     bool is_silent; /* it gets none of the job's descriptors */
-} gb_errand;
+} gb_command;
 
 /* Runs the program to its end, with all signals blocked. Returns 0, or why it could not start. */
-int gb_spawn_unseen(const gb_errand *task, int *wait_status);
+int gb_spawn_hidden(const gb_command *task, int *wait_status);
 
 /* Notes where the command is, before the job can change its directory. */
 void gb_spawn_prepare(void);

@@ -54,17 +54,17 @@ typedef enum gb_job_phase {
 } gb_job_phase;
 
 /* The start time tells a process from a later one with its id. */
-typedef struct gb_process_mark {
+typedef struct gb_process_identity {
     uint64_t pid;
     uint64_t start_ticks;
-} gb_process_mark;
+} gb_process_identity;
 
 typedef struct gb_job_page {
     uint64_t magic;
-    uint64_t started_ns;       /* CLOCK_MONOTONIC, like every time in the spool */
-    gb_process_mark owner;     /* reports the job's end: `graphbloat run`, or the first process */
-    gb_process_mark worker;    /* what `run` started, or the process that asked for a collector */
-    _Atomic uint64_t ended_ns; /* non-zero once `wait_status` holds */
+    uint64_t started_ns;        /* CLOCK_MONOTONIC, like every time in the spool */
+    gb_process_identity owner;  /* reports the job's end: `graphbloat run`, or the first process */
+    gb_process_identity worker; /* what `run` started, or the process that asked for a collector */
+    _Atomic uint64_t ended_ns;  /* non-zero once `wait_status` holds */
     int32_t wait_status;
     _Atomic uint32_t phase; /* a gb_job_phase, and a futex */
     _Atomic uint32_t joined;
@@ -104,7 +104,7 @@ typedef enum gb_record_kind {
     GB_RECORD_LOOP_WAIT,
     GB_RECORD_OP_TIME,
     GB_RECORD_STOP,
-    GB_RECORD_DOUBT,
+    GB_RECORD_INCONCLUSIVE,
     GB_RECORD_USE,
     GB_RECORD_BUILD,
     GB_RECORD_FATE,
@@ -215,9 +215,9 @@ typedef struct gb_stop_record {
 } gb_stop_record;
 
 /* An adapter could not see something. Tail: the reason's code, a sentence. */
-typedef struct gb_doubt_record {
+typedef struct gb_inconclusive_record {
     uint64_t time_ns;
-} gb_doubt_record;
+} gb_inconclusive_record;
 
 /* A watched runtime did work, whether or not it built anything. Tail: runtime. */
 typedef struct gb_use_record {

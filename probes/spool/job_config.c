@@ -55,14 +55,14 @@ static uint64_t output_hash(void)
     return gb_hash_text(0, gb_variable(GB_OUTPUT_VARIABLE));
 }
 
-void gb_ticket_issue(gb_ticket *ticket, const char *name)
+void gb_job_config_create(gb_job_config *ticket, const char *name)
 {
     if (name == NULL || name[0] == '\0')
         name = gb_variable(GB_OUTPUT_VARIABLE);
     if (name[0] == '\0')
         name = gb_own_rank().word != 0 ? GB_DEFAULT_RANK_CAPTURE : GB_DEFAULT_CAPTURE;
     *ticket =
-        (gb_ticket){.owner = getpid(), .started_ns = gb_now_ns(), .output_hash = output_hash()};
+        (gb_job_config){.owner = getpid(), .started_ns = gb_now_ns(), .output_hash = output_hash()};
     if (!gb_expand_name(name, ticket->capture))
         ticket->capture[0] = '\0';
 }
@@ -86,9 +86,9 @@ static bool take_number(const char **cursor, uint64_t *number)
     return true;
 }
 
-bool gb_ticket_inherit(gb_ticket *ticket)
+bool gb_job_config_inherit(gb_job_config *ticket)
 {
-    const char *text = gb_variable(GB_TICKET_VARIABLE);
+    const char *text = gb_variable(GB_JOB_CONFIG_VARIABLE);
     uint64_t owner, profiles_ops, watches_gpu, output, host;
     if (!take_number(&text, &owner) || !take_number(&text, &ticket->started_ns) ||
         !take_number(&text, &ticket->final_after_runs) || !take_number(&text, &profiles_ops) ||
@@ -106,10 +106,10 @@ bool gb_ticket_inherit(gb_ticket *ticket)
     return append(ticket->capture, text);
 }
 
-void gb_ticket_format(const gb_ticket *ticket, gb_ticket_entry *entry)
+void gb_job_config_format(const gb_job_config *ticket, gb_job_config_entry *entry)
 {
     snprintf(entry->text, sizeof entry->text,
-             GB_TICKET_VARIABLE "=%d:%" PRIu64 ":%" PRIu64 ":%d:%d:%" PRIu64 ":%" PRIu64 ":%s",
+             GB_JOB_CONFIG_VARIABLE "=%d:%" PRIu64 ":%" PRIu64 ":%d:%d:%" PRIu64 ":%" PRIu64 ":%s",
              ticket->owner, ticket->started_ns, ticket->final_after_runs, ticket->profiles_ops,
              ticket->watches_gpu, ticket->output_hash, host_hash(), ticket->capture);
 }

@@ -7,13 +7,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define GB_TICKET_VARIABLE "GRAPHBLOAT_TICKET"
+#define GB_JOB_CONFIG_VARIABLE "GRAPHBLOAT_TICKET"
 #define GB_OUTPUT_VARIABLE "GRAPHBLOAT_OUTPUT"
-#define GB_CANARY_VARIABLE "GRAPHBLOAT_CANARY" /* marks a trial process that the probe started */
+#define GB_SELF_TEST_VARIABLE "GRAPHBLOAT_CANARY" /* marks a trial process that the probe started \
+                                                   */
 #define GB_DEFAULT_CAPTURE "graphbloat.db"
 #define GB_DEFAULT_RANK_CAPTURE "graphbloat.%r.db"
 
-typedef struct gb_ticket {
+typedef struct gb_job_config {
     int owner; /* the process that issued it */
     uint64_t started_ns;
     uint64_t final_after_runs; /* --finalize, or 0 */
@@ -21,22 +22,22 @@ typedef struct gb_ticket {
     bool profiles_ops;
     bool watches_gpu;
     char capture[PATH_MAX]; /* absolute, or empty if the name does not fit */
-} gb_ticket;
+} gb_job_config;
 
-typedef struct gb_ticket_entry {
+typedef struct gb_job_config_entry {
     char text[PATH_MAX + 192]; /* NAME=VALUE */
-} gb_ticket_entry;
+} gb_job_config_entry;
 
 /* Makes `name` absolute, and expands its %p, %h, %r and %%. Returns false if it does not fit. */
 bool gb_expand_name(const char *name, char path[PATH_MAX]);
 
 /* Starts a job that this process owns. `name` is expanded; NULL is the default. */
-void gb_ticket_issue(gb_ticket *ticket, const char *name);
+void gb_job_config_create(gb_job_config *ticket, const char *name);
 
 /* Reads the ticket in the environment. Returns false if there is none, or if a new job is called
  * for: GRAPHBLOAT_OUTPUT has changed since it was issued, or this is a rank on another host. */
-bool gb_ticket_inherit(gb_ticket *ticket);
+bool gb_job_config_inherit(gb_job_config *ticket);
 
-void gb_ticket_format(const gb_ticket *ticket, gb_ticket_entry *entry);
+void gb_job_config_format(const gb_job_config *ticket, gb_job_config_entry *entry);
 
 #endif

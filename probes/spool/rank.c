@@ -65,7 +65,7 @@ const char *gb_launcher_name(unsigned launcher)
     return launcher < GB_LAUNCHERS ? launchers[launcher].name : NULL;
 }
 
-void gb_rank_enlist(gb_rank rank, _Atomic uint64_t *list, unsigned capacity)
+void gb_rank_register(gb_rank rank, _Atomic uint64_t *list, unsigned capacity)
 {
     for (unsigned i = 0; rank.word != 0 && i < capacity; i++) {
         uint64_t held = 0;

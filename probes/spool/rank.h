@@ -35,6 +35,6 @@ const char *gb_launcher_name(unsigned launcher);
 
 /* Adds the rank, if it is one, to a list that processes share, unless it is there or the list is
  * full. The first zero ends the list. */
-void gb_rank_enlist(gb_rank rank, _Atomic uint64_t *list, unsigned capacity);
+void gb_rank_register(gb_rank rank, _Atomic uint64_t *list, unsigned capacity);
 
 #endif

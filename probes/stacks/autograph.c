@@ -34,7 +34,7 @@ static py_object *source_map_of(const char *file)
     return NULL;
 }
 
-void gb_autograph_map(gb_python_place *place)
+void gb_autograph_map(gb_python_location *place)
 {
     py_object *source_map = source_map_of(place->file);
     py_object *generated = py_keys(source_map), *origins = py_values(source_map);
@@ -45,8 +45,8 @@ void gb_autograph_map(gb_python_place *place)
         const char *file = py_text(py_get(origin, "loc.filename"));
         const char *function = py_text(py_get(origin, "function_name"));
         if (file != NULL)
-            *place = (gb_python_place){file, function != NULL ? function : "<lambda>",
-                                       (int)py_integer(py_get(origin, "loc.lineno"))};
+            *place = (gb_python_location){file, function != NULL ? function : "<lambda>",
+                                          (int)py_integer(py_get(origin, "loc.lineno"))};
         return;
     }
 }

@@ -5,16 +5,16 @@
 
 #include "probes/cpython/objects.h"
 
-typedef struct gb_python_place {
+typedef struct gb_python_location {
     const char *file;
     const char *function;
     int line;
-} gb_python_place;
+} gb_python_location;
 
 bool gb_autograph_wrote(const char *file);
 
 /* Changes a generated line's place to its source's, if it has one. Needs a scope, which then owns
  * the texts. */
-void gb_autograph_map(gb_python_place *place);
+void gb_autograph_map(gb_python_location *place);
 
 #endif

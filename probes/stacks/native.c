@@ -28,7 +28,7 @@ static bool define_frame(uint64_t key, const void *address, const void *runtime)
     if (!GB_LOG(GB_RECORD_NATIVE_FRAME, GB_BODY(record), gb_text(module.path),
                 gb_text(module.build_id)))
         return false;
-    gb_make_known(key);
+    gb_mark_defined(key);
     return true;
 }
 
@@ -43,7 +43,7 @@ define_site(uint64_t key, uint64_t seed, void *const *addresses, size_t count, c
             continue;
         uint64_t frame =
             gb_key(gb_hash(gb_hash(seed, GB_RECORD_NATIVE_FRAME), (uintptr_t)addresses[i]));
-        if (!gb_is_known(frame) && !define_frame(frame, addresses[i], runtime))
+        if (!gb_is_defined(frame) && !define_frame(frame, addresses[i], runtime))
             return GB_SITE_UNKNOWN;
         frames[depth++] = frame;
     }
@@ -61,12 +61,12 @@ __attribute__((noinline)) static gb_site unwind(uint64_t key, uint64_t seed, con
             hash = gb_hash(hash, (uintptr_t)addresses[i]);
         key = gb_key(hash);
     }
-    return gb_is_known(key) ? key : define_site(key, seed, addresses, count, runtime);
+    return gb_is_defined(key) ? key : define_site(key, seed, addresses, count, runtime);
 }
 
 gb_site gb_native_site(const gb_caller *from, const void *runtime)
 {
     uint64_t seed = gb_hash(GB_RECORD_SITE, gb_modules_generation());
-    uint64_t key = gb_peek_native_key(from, seed);
-    return key != 0 && gb_is_known(key) ? key : unwind(key, seed, runtime);
+    uint64_t key = gb_native_stack_key(from, seed);
+    return key != 0 && gb_is_defined(key) ? key : unwind(key, seed, runtime);
 }

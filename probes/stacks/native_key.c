@@ -67,8 +67,8 @@ static void forget_unloaded_code(void)
     cached_generation = generation;
 }
 
-__attribute__((no_sanitize("address", "thread"))) uint64_t gb_peek_native_key(const gb_caller *from,
-                                                                              uint64_t seed)
+__attribute__((no_sanitize("address", "thread"))) uint64_t
+gb_native_stack_key(const gb_caller *from, uint64_t seed)
 {
     forget_unloaded_code();
     uintptr_t address = from->address, rsp = from->rsp, rbp = from->rbp;
@@ -93,7 +93,7 @@ __attribute__((no_sanitize("address", "thread"))) uint64_t gb_peek_native_key(co
 
 #else
 
-uint64_t gb_peek_native_key(const gb_caller *from, uint64_t seed)
+uint64_t gb_native_stack_key(const gb_caller *from, uint64_t seed)
 {
     (void)from;
     (void)seed;

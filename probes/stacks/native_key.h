@@ -19,6 +19,6 @@ typedef struct gb_caller {
 
 /* Returns a key, or 0 if a frame is unusual or the processor is no x86-64. It takes a lock only at
  * a return address that it has not met. */
-uint64_t gb_peek_native_key(const gb_caller *from, uint64_t seed);
+uint64_t gb_native_stack_key(const gb_caller *from, uint64_t seed);
 
 #endif

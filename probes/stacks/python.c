@@ -34,22 +34,22 @@ static uint64_t define_frame(const char *file, const char *function, int line, b
         .key = gb_key(gb_hash_text(gb_hash_text(hash, file), function)),
         .line = line > 0 ? (uint64_t)line : 0,
     };
-    if (gb_is_known(record.key))
+    if (gb_is_defined(record.key))
         return record.key;
     record.source = gb_python_source(file, is_exec);
     if (!GB_LOG(GB_RECORD_PYTHON_FRAME, GB_BODY(record), gb_text(file), gb_text(function)))
         return 0;
-    gb_make_known(record.key);
+    gb_mark_defined(record.key);
     return record.key;
 }
 
 /* A generated line is in many stacks, and finding its source is slow. The GIL guards the memo. */
-static uint64_t define_generated_frame(gb_python_place place)
+static uint64_t define_generated_frame(gb_python_location place)
 {
     static gb_handles frames;
     void *generated = (void *)gb_key(gb_hash_text((uint64_t)place.line, place.file));
     uint64_t key = (uintptr_t)gb_handles_get(&frames, generated);
-    if (key != 0 && gb_is_known(key))
+    if (key != 0 && gb_is_defined(key))
         return key;
     PY_SCOPE(scope);
     if (py_scope_open(&scope))
@@ -66,7 +66,7 @@ static uint64_t describe_frame(py_object *frame, bool is_outermost, bool pin)
     py_object *code = py_frame_code(frame);
     py_object *file = encoded_attribute(code, "co_filename");
     py_object *function = encoded_attribute(code, "co_name");
-    gb_python_place place = {text_of(file), text_of(function), py.PyFrame_GetLineNumber(frame)};
+    gb_python_location place = {text_of(file), text_of(function), py.PyFrame_GetLineNumber(frame)};
     uint64_t key = gb_autograph_wrote(place.file)
                        ? define_generated_frame(place)
                        : define_frame(place.file, place.function, place.line, is_outermost);
@@ -97,7 +97,7 @@ static gb_site describe_stack(py_object *frame, uint64_t peeked, bool by_lines)
     uint64_t key = peeked != 0 && !by_lines ? peeked : gb_key(hash);
     if (!is_whole)
         return GB_SITE_UNKNOWN;
-    return gb_is_known(key) ? key : gb_site_define(key, frames, depth);
+    return gb_is_defined(key) ? key : gb_site_define(key, frames, depth);
 }
 
 gb_site gb_python_site_of(py_object *frame)
@@ -112,8 +112,8 @@ static bool site_under_gil(void *thread_state, bool by_lines, gb_site *site)
     py.PyErr_Fetch(&type, &value, &traceback);
     py_object *frame = py.PyEval_GetFrame();
     if (frame != NULL) {
-        gb_peek_calibrate(thread_state);
-        *site = describe_stack(frame, gb_peek_key(thread_state), by_lines);
+        gb_python_layout_load(thread_state);
+        *site = describe_stack(frame, gb_python_stack_key(thread_state), by_lines);
     }
     py.PyErr_Restore(type, value, traceback);
     py.PyGILState_Release(gil);
@@ -125,21 +125,22 @@ bool gb_python_site(gb_site *site)
     py_support support = py_load();
     *site = GB_SITE_UNKNOWN;
     if (support == PY_TOO_OLD) {
-        gb_record_doubt(GB_DOUBT_UNOBSERVED, "call stacks cannot be read in Python before 3.7");
+        gb_record_inconclusive(GB_REASON_UNOBSERVED,
+                               "call stacks cannot be read in Python before 3.7");
         return true;
     }
     void *thread_state = support == PY_READY ? py_thread_state() : NULL;
     if (thread_state == NULL)
         return false;
-    *site = gb_peek_key(thread_state);
-    return (*site != GB_SITE_UNKNOWN && gb_is_known(*site)) ||
+    *site = gb_python_stack_key(thread_state);
+    return (*site != GB_SITE_UNKNOWN && gb_is_defined(*site)) ||
            site_under_gil(thread_state, false, site);
 }
 
-uint64_t gb_python_glance(void)
+uint64_t gb_python_fast_stack_key(void)
 {
     void *thread_state = py_thread_state();
-    return thread_state != NULL ? gb_peek_key(thread_state) : 0;
+    return thread_state != NULL ? gb_python_stack_key(thread_state) : 0;
 }
 
 bool gb_python_lines(gb_site *site)

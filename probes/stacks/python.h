@@ -17,6 +17,6 @@ gb_site gb_python_site_of(struct py_object *frame);
 bool gb_python_lines(gb_site *site);
 
 /* A key to remember gb_python_lines's answer under, or 0 if there is none. Takes no GIL. */
-uint64_t gb_python_glance(void);
+uint64_t gb_python_fast_stack_key(void);
 
 #endif

@@ -77,7 +77,7 @@ static bool agrees_with_api(const layout *at, void *thread_state)
     return frame == NULL;
 }
 
-void gb_peek_calibrate(void *thread_state)
+void gb_python_layout_load(void *thread_state)
 {
     static _Atomic bool has_tried;
     if (atomic_exchange(&has_tried, true))
@@ -91,7 +91,7 @@ void gb_peek_calibrate(void *thread_state)
             active = at;
 }
 
-uint64_t gb_peek_key(void *thread_state)
+uint64_t gb_python_stack_key(void *thread_state)
 {
     const layout *at = active;
     if (at == NULL)

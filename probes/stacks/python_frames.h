@@ -9,10 +9,10 @@
 
 /* Turns peeking on if this version's layout is known and agrees with the public API about the
  * current stack. Needs the GIL. Only the first call does anything. */
-void gb_peek_calibrate(void *thread_state);
+void gb_python_layout_load(void *thread_state);
 
 /* Returns a key for the stack, or 0 if peeking is off. The key is made of addresses, so it means
  * this stack only for as long as the code objects live. */
-uint64_t gb_peek_key(void *thread_state);
+uint64_t gb_python_stack_key(void *thread_state);
 
 #endif

@@ -4,19 +4,19 @@
 #include <unistd.h>
 
 #include "probes/cpython/api.h"
-#include "probes/recorder/job.h"
 #include "probes/recorder/defined_keys.h"
+#include "probes/recorder/job.h"
 #include "probes/recorder/log.h"
 #include "probes/spool/hash.h"
 
 static uint64_t define_source(const char *text)
 {
     gb_source_record record = {gb_key(gb_hash_text(GB_RECORD_SOURCE, text))};
-    if (gb_is_known(record.key))
+    if (gb_is_defined(record.key))
         return record.key;
     if (!GB_LOG(GB_RECORD_SOURCE, GB_BODY(record), gb_text(text)))
         return 0;
-    gb_make_known(record.key);
+    gb_mark_defined(record.key);
     return record.key;
 }
 

@@ -18,6 +18,6 @@ gb_site gb_site_define(uint64_t key, const uint64_t *frames, size_t depth)
     gb_site_record record = {key, depth};
     if (!GB_LOG(GB_RECORD_SITE, GB_BODY(record), {frames, depth * sizeof *frames, false}))
         return GB_SITE_UNKNOWN;
-    gb_make_known(key);
+    gb_mark_defined(key);
     return key;
 }

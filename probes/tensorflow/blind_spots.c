@@ -15,7 +15,7 @@ GB_EXPORT void *TF_NewDeprecatedSession(const void *options, TF_Status *status)
 {
     void *session = TF_REAL(TF_NewDeprecatedSession)(options, status);
     if (session != NULL)
-        gb_record_doubt(GB_DOUBT_UNOBSERVED, "TF_DeprecatedSession is not watched");
+        gb_record_inconclusive(GB_REASON_UNOBSERVED, "TF_DeprecatedSession is not watched");
     return session;
 }
 
@@ -44,7 +44,8 @@ static int note_hooked_caller(struct dl_phdr_info *module, size_t size, void *un
 __attribute__((destructor)) static void check_for_bypass(void)
 {
     if (gb_modules_visit(note_tensorflow, NULL) && !gb_modules_visit(note_hooked_caller, NULL))
-        gb_record_doubt(GB_DOUBT_UNOBSERVED,
-                        "TensorFlow was loaded but not observed: calls through dlsym, ctypes or "
-                        "its C++ API bypass LD_PRELOAD");
+        gb_record_inconclusive(
+            GB_REASON_UNOBSERVED,
+            "TensorFlow was loaded but not observed: calls through dlsym, ctypes or "
+            "its C++ API bypass LD_PRELOAD");
 }

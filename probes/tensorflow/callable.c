@@ -97,7 +97,8 @@ static void make_callable(make_function *real, TF_Session *session, const TF_Buf
     GB_KEEP_ERRNO;
     tf_session *watched = tf_session_find(session);
     if (!hook_runs())
-        gb_record_doubt(GB_DOUBT_UNOBSERVED, "this TensorFlow's callables cannot be watched");
+        gb_record_inconclusive(GB_REASON_UNOBSERVED,
+                               "this TensorFlow's callables cannot be watched");
     else if (watched != NULL && TF_REAL(TF_GetCode)(status) == 0)
         record_callable(watched, options, *handle);
 }

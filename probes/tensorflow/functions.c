@@ -155,9 +155,10 @@ static const char *admit_blindness(const void *op, TF_Status *status)
 {
     (void)op;
     (void)status;
-    gb_record_doubt(GB_DOUBT_UNOBSERVED,
-                    "the job runs eagerly on TensorFlow 1, where calls of a tf.function cannot be "
-                    "told from other ops");
+    gb_record_inconclusive(
+        GB_REASON_UNOBSERVED,
+        "the job runs eagerly on TensorFlow 1, where calls of a tf.function cannot be "
+        "told from other ops");
     return NULL;
 }
 

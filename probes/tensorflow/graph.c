@@ -17,7 +17,7 @@ gb_site tf_site_here(void)
 
 void tf_report_no_memory(void)
 {
-    gb_record_doubt(GB_DOUBT_UNOBSERVED, "memory ran out while watching TensorFlow");
+    gb_record_inconclusive(GB_REASON_UNOBSERVED, "memory ran out while watching TensorFlow");
 }
 
 static void reset_lock(void *graph)
@@ -89,9 +89,9 @@ static TF_Operation *record_new_nodes(tf_graph *graph, gb_site site, const char 
 static void record_unseen_nodes(tf_graph *graph)
 {
     if (record_new_nodes(graph, GB_SITE_UNKNOWN, NULL) != NULL)
-        gb_record_doubt(GB_DOUBT_CROSS_CHECK,
-                        "a TensorFlow graph has nodes that were added by a "
-                        "route that is not hooked, so their lines are unknown");
+        gb_record_inconclusive(GB_REASON_CROSS_CHECK,
+                               "a TensorFlow graph has nodes that were added by a "
+                               "route that is not hooked, so their lines are unknown");
 }
 
 void tf_graph_cross_check(tf_graph *graph)

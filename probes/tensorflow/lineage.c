@@ -68,8 +68,9 @@ static uint64_t count_held(tf_lineage *lineage)
     size_t held = gb_python_count_reachable(lineage->survivors, lineage->survivor_count);
     lineage->is_counting = false;
     if (held == 0)
-        gb_record_doubt(GB_DOUBT_UNOBSERVED, "traces outlive their use, and this Python does not "
-                                             "show whether they are garbage");
+        gb_record_inconclusive(GB_REASON_UNOBSERVED,
+                               "traces outlive their use, and this Python does not "
+                               "show whether they are garbage");
     return held;
 }
 

@@ -92,7 +92,8 @@ gb_run tf_run_begin(tf_session *session)
 {
     uint64_t prepared_ns = tf_preparation_take();
     if (session == NULL) {
-        gb_record_doubt(GB_DOUBT_UNOBSERVED, "a TensorFlow session ran whose making was not seen");
+        gb_record_inconclusive(GB_REASON_UNOBSERVED,
+                               "a TensorFlow session ran whose making was not seen");
         return (gb_run){0};
     }
     tf_graph_cross_check(session->graph);

@@ -161,7 +161,7 @@ static void doubt_the_owner(const char *function)
              "'%s' is traced again, and this TensorFlow does not show whether one function object "
              "keeps the traces",
              function);
-    gb_record_doubt(GB_DOUBT_UNOBSERVED, message);
+    gb_record_inconclusive(GB_REASON_UNOBSERVED, message);
 }
 
 /* All that the C API tells is the name, so each trace stands for a function of its own. */
@@ -172,8 +172,8 @@ static void describe_by_name(draft *made, tf_route route)
     build->code = gb_hash_text(0, build->function);
     build->cache = ++caches;
     uint64_t key = gb_key(gb_hash(made->site, build->code));
-    bool is_repeat = gb_is_known(key);
-    gb_make_known(key);
+    bool is_repeat = gb_is_defined(key);
+    gb_mark_defined(key);
     if (!is_repeat)
         return;
     build->change = route == TF_LOADED ? GB_CHANGE_FUNCTION : GB_CHANGE_OTHER;

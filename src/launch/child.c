@@ -57,10 +57,10 @@ static void preload(char *probe)
     append_to_variable("LD_PRELOAD", PROBE);
 }
 
-static void pass_on(const gb_ticket *ticket, char *probe)
+static void pass_on(const gb_job_config *ticket, char *probe)
 {
-    static gb_ticket_entry entry;
-    gb_ticket_format(ticket, &entry);
+    static gb_job_config_entry entry;
+    gb_job_config_format(ticket, &entry);
     putenv(entry.text);
     if (ticket->watches_gpu)
         setenv(GB_INJECTION_VARIABLE, probe, true);
@@ -68,7 +68,7 @@ static void pass_on(const gb_ticket *ticket, char *probe)
 }
 
 /* Returns errno from the exec, or 0 if it worked. */
-static int spawn(child *job, char *const *command, char *probe, const gb_ticket *ticket)
+static int spawn(child *job, char *const *command, char *probe, const gb_job_config *ticket)
 {
     int channel[2], error = 0;
     if (pipe2(channel, O_CLOEXEC) != 0)
@@ -92,7 +92,7 @@ static int spawn(child *job, char *const *command, char *probe, const gb_ticket 
     return error;
 }
 
-int child_start(child *job, char *const *command, const gb_ticket *ticket, problem *trouble)
+int child_start(child *job, char *const *command, const gb_job_config *ticket, problem *trouble)
 {
     char probe[PATH_MAX];
     if (!find_probe(probe, trouble))

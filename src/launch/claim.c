@@ -41,7 +41,7 @@ static void discard_draft(const claim *taken)
         unlink_capture(taken->draft.text);
 }
 
-static bool write_draft(claim *taken, const gb_ticket *ticket, char *const *command,
+static bool write_draft(claim *taken, const gb_job_config *ticket, char *const *command,
                         const char *directory, problem *trouble)
 {
     taken->draft = draft_name(taken->capture, ticket->started_ns);
@@ -77,7 +77,7 @@ static bool clear_away(const spool *earlier, const char *capture)
     return result == COLLECT_COMPLETE;
 }
 
-static claim_outcome lock_spool(spool *events, const gb_ticket *ticket, problem *trouble)
+static claim_outcome lock_spool(spool *events, const gb_job_config *ticket, problem *trouble)
 {
     for (int waited = 0; waited < PATIENCE_MS; waited += POLL_MS) {
         if (!spool_open(events, ticket->capture, true, trouble))
@@ -117,7 +117,7 @@ static bool rejoin(const claim *taken, problem *trouble)
     return is_complete || claim_doubt(taken, "data-missing", SPOOL_WAS_DELETED, trouble);
 }
 
-static claim_outcome begin_job(claim *taken, const gb_ticket *ticket, char *const *command,
+static claim_outcome begin_job(claim *taken, const gb_job_config *ticket, char *const *command,
                                const char *directory, int worker, problem *trouble)
 {
     gb_job_page page = {
@@ -142,7 +142,7 @@ static claim_outcome begin_job(claim *taken, const gb_ticket *ticket, char *cons
 }
 
 /* What is at the name must not pass for this job's capture, nor a later start for all of it. */
-static void do_without(claim *taken, const gb_ticket *ticket, int worker)
+static void do_without(claim *taken, const gb_job_config *ticket, int worker)
 {
     problem ignored;
     if (!is_capture_of(taken->capture, ticket->started_ns))
@@ -154,7 +154,7 @@ static void do_without(claim *taken, const gb_ticket *ticket, int worker)
         spool_remove(&taken->events);
 }
 
-claim_outcome claim_capture(claim *taken, const gb_ticket *ticket, char *const *command,
+claim_outcome claim_capture(claim *taken, const gb_job_config *ticket, char *const *command,
                             const char *directory, int worker, problem *trouble)
 {
     *taken = (claim){.capture = ticket->capture, .events.folder = -1};

@@ -53,24 +53,24 @@ static const char *state_in(const char *status)
     return name_end != NULL && strlen(name_end) > 2 ? name_end + 2 : "X";
 }
 
-gb_process_mark process_mark(int pid)
+gb_process_identity process_mark(int pid)
 {
     size_t size;
     char *status = process_file(pid, "stat", &size);
     const char *state = state_in(status);
-    gb_process_mark mark = {0};
+    gb_process_identity mark = {0};
     if (strchr("ZX", *state) == NULL || field_after(state, FIELDS_FROM_STATE_TO_THREADS) > 1)
-        mark = (gb_process_mark){(uint64_t)pid, field_after(state, FIELDS_FROM_STATE_TO_START)};
+        mark = (gb_process_identity){(uint64_t)pid, field_after(state, FIELDS_FROM_STATE_TO_START)};
     free(status);
     return mark;
 }
 
-process_watch process_begin_watch(const gb_process_mark *mark)
+process_watch process_begin_watch(const gb_process_identity *mark)
 {
     return (process_watch){*mark, (int)syscall(SYS_pidfd_open, (pid_t)mark->pid, 0)};
 }
 
-static int status_of_zombie(const gb_process_mark *mark)
+static int status_of_zombie(const gb_process_identity *mark)
 {
     size_t size;
     char *status = process_file((int)mark->pid, "stat", &size);
@@ -102,8 +102,8 @@ int64_t process_resident_bytes(int pid)
     return bytes;
 }
 
-bool process_is_alive(const gb_process_mark *mark)
+bool process_is_alive(const gb_process_identity *mark)
 {
-    gb_process_mark now = process_mark((int)mark->pid);
+    gb_process_identity now = process_mark((int)mark->pid);
     return now.pid != 0 && now.start_ticks == mark->start_ticks;
 }

@@ -57,10 +57,10 @@ static bool is_stray(int pid, int owner)
     size_t size, owner_size;
     char *environment = process_file(pid, "environ", &size), ticket[64];
     char *owner_environment = process_file(owner, "environ", &owner_size);
-    snprintf(ticket, sizeof ticket, GB_TICKET_VARIABLE "=%d:", owner);
+    snprintf(ticket, sizeof ticket, GB_JOB_CONFIG_VARIABLE "=%d:", owner);
     bool is_preloaded = has_text(environment, size, PROBE);
     bool is_ours = has_text(environment, size, ticket) ||
-                   has_text(environment, size, GB_CANARY_VARIABLE "=") ||
+                   has_text(environment, size, GB_SELF_TEST_VARIABLE "=") ||
                    (size == owner_size && memcmp(environment, owner_environment, size) == 0);
     free(environment);
     free(owner_environment);

@@ -132,9 +132,9 @@ static void write_spool(const spool *home, input script)
 int fuzz_spool(const uint8_t *data, size_t size)
 {
     problem trouble = {""};
-    gb_ticket ticket;
+    gb_job_config ticket;
     claim taken;
-    gb_ticket_issue(&ticket, scratch_capture().text);
+    gb_job_config_create(&ticket, scratch_capture().text);
     ticket.started_ns = 1;
     unlink(ticket.capture);
     bool ok = claim_capture(&taken, &ticket, (char *[]){"job", NULL}, "/", getpid(), &trouble) ==

@@ -17,7 +17,7 @@ enum {
 };
 
 typedef struct bench {
-    gb_ticket ticket;
+    gb_job_config ticket;
     claim taken;
     gb_stream_page *page;
     char *segment;
@@ -55,7 +55,7 @@ static bench *set_up(void)
 {
     problem trouble;
     bench *at = allocate(sizeof *at);
-    gb_ticket_issue(&at->ticket, scratch_path("job.db").text);
+    gb_job_config_create(&at->ticket, scratch_path("job.db").text);
     ck_assert_int_eq(
         claim_capture(&at->taken, &at->ticket, (char *[]){"job", NULL}, "/", getpid(), &trouble),
         CLAIM_GRANTED);

@@ -37,7 +37,8 @@ static void *keep(gb_handles *handles, const void *handle, size_t size)
     if (state != NULL && gb_handles_put(handles, handle, state))
         return state;
     free(state);
-    gb_record_doubt(GB_DOUBT_UNOBSERVED, "a CUDA graph went unobserved, for lack of memory");
+    gb_record_inconclusive(GB_REASON_UNOBSERVED,
+                           "a CUDA graph went unobserved, for lack of memory");
     return NULL;
 }
 
@@ -160,7 +161,8 @@ static void launched(const gb_cuda_launch *launch)
     }
     pthread_mutex_unlock(&lock);
     if (known == NULL)
-        gb_record_doubt(GB_DOUBT_UNOBSERVED, "a CUDA graph was launched whose making was not seen");
+        gb_record_inconclusive(GB_REASON_UNOBSERVED,
+                               "a CUDA graph was launched whose making was not seen");
     if (!is_jobs)
         return;
     if (!gb_plan_is_recorded(&seen.recorded.graph, seen.newest))

@@ -10,7 +10,7 @@
 #include "src/terminal/status.h"
 #include "src/terminal/terminal.h"
 
-static claim_outcome claim_for(claim *taken, const gb_ticket *ticket, int requester,
+static claim_outcome claim_for(claim *taken, const gb_job_config *ticket, int requester,
                                problem *trouble)
 {
     int first = process_mark(ticket->owner).pid != 0 ? ticket->owner : requester;
@@ -32,8 +32,8 @@ static claim_outcome claim_for(claim *taken, const gb_ticket *ticket, int reques
 
 int attach_main(int argc, char **argv)
 {
-    static gb_ticket ticket;
-    if (argc != 3 || !gb_ticket_inherit(&ticket)) {
+    static gb_job_config ticket;
+    if (argc != 3 || !gb_job_config_inherit(&ticket)) {
         say("--attach is for the probe's own use. See 'graphbloat --help'.");
         return STATUS_BAD_INPUT;
     }

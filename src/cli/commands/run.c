@@ -66,8 +66,8 @@ static bool check_outputs(const request *asked, const char *capture, problem *tr
 }
 
 /* Finds all that could go wrong before the job starts, and not hours later. */
-static bool prepare(const request *asked, gb_ticket *ticket, gate *rules, char directory[PATH_MAX],
-                    problem *trouble)
+static bool prepare(const request *asked, gb_job_config *ticket, gate *rules,
+                    char directory[PATH_MAX], problem *trouble)
 {
     int64_t runs = 0;
     if (asked->gate.is_given && !asked->is_gate)
@@ -77,7 +77,7 @@ static bool prepare(const request *asked, gb_ticket *ticket, gate *rules, char d
                     asked->finalize);
     if (getcwd(directory, PATH_MAX) == NULL)
         return fail(trouble, "cannot find the current directory: %m");
-    gb_ticket_issue(ticket, asked->capture);
+    gb_job_config_create(ticket, asked->capture);
     ticket->final_after_runs = (uint64_t)runs;
     ticket->profiles_ops = asked->profiles_ops;
     return check_outputs(asked, ticket->capture, trouble) &&
@@ -85,7 +85,7 @@ static bool prepare(const request *asked, gb_ticket *ticket, gate *rules, char d
 }
 
 /* Leaves `obstacle` empty unless the job must do without. A missing probe is child_start's news. */
-static void prepare_gpu(gb_ticket *ticket, problem *obstacle)
+static void prepare_gpu(gb_job_config *ticket, problem *obstacle)
 {
     char probe[PATH_MAX];
     problem ignored;
@@ -117,7 +117,7 @@ static void print_report(report result, bool has_warned_of_gpu)
     render_text(&result, &(render_target){stderr, wants_colour(stderr)});
 }
 
-static void tell_outcome(const request *asked, const gb_ticket *ticket, const report *result)
+static void tell_outcome(const request *asked, const gb_job_config *ticket, const report *result)
 {
     /* A pattern that matches nothing on this rank may be for another. */
     if (!is_in_crowd())
@@ -144,7 +144,7 @@ static int exit_status_of(int wait_status)
 }
 
 /* Returns the exit status. A failed job's wins, unless it was we who ended it. */
-static int conclude(const request *asked, const gate *rules, const gb_ticket *ticket,
+static int conclude(const request *asked, const gate *rules, const gb_job_config *ticket,
                     int job_status)
 {
     const char *capture = ticket->capture;
@@ -179,7 +179,7 @@ static bool warn_if_unwatchable(const request *asked, const claim *taken, proble
 
 /* The job inherits the disposition of SIGXFSZ that we did. Its status must get through, whatever
  * becomes of our own writes. */
-static int start(child *job, const request *asked, const gb_ticket *ticket, problem *trouble)
+static int start(child *job, const request *asked, const gb_job_config *ticket, problem *trouble)
 {
     signal(SIGXFSZ, asked->on_oversize);
     int status = child_start(job, asked->command, ticket, trouble);
@@ -204,7 +204,7 @@ static int run_unwatched(const request *asked, problem *trouble)
 
 static int run(const request *asked, gate *rules)
 {
-    static gb_ticket ticket;
+    static gb_job_config ticket;
     char directory[PATH_MAX];
     problem trouble, gpu_obstacle = {""};
     if (!prepare(asked, &ticket, rules, directory, &trouble))

@@ -198,7 +198,7 @@ static const struct layout {
     [GB_RECORD_LOOP_WAIT] = {on_loop_wait, sizeof(gb_loop_wait_record), 1, false},
     [GB_RECORD_OP_TIME] = {on_op_time, sizeof(gb_op_time_record), 0, false},
     [GB_RECORD_STOP] = {on_stop, sizeof(gb_stop_record), 0, false},
-    [GB_RECORD_DOUBT] = {on_doubt, sizeof(gb_doubt_record), 2, false},
+    [GB_RECORD_INCONCLUSIVE] = {on_doubt, sizeof(gb_inconclusive_record), 2, false},
     [GB_RECORD_USE] = {on_use, sizeof(gb_use_record), 1, false},
     [GB_RECORD_BUILD] = {on_build, sizeof(gb_build_record), 0, false},
     [GB_RECORD_FATE] = {on_fate, sizeof(gb_fate_record), 0, false},
