@@ -1,5 +1,5 @@
 /* The baseline file: the size of the largest graph of each unit, and the lines that make it up.
- * docs/gate.md has the format. render/baseline.c writes it. */
+ * docs/guides/ci.md has the format. render/baseline.c writes it. */
 #ifndef REPORT_GATE_BASELINE_H
 #define REPORT_GATE_BASELINE_H
 

@@ -1,4 +1,4 @@
-/* The ignore file: one pattern per line. docs/gate.md has the syntax. */
+/* The ignore file: one pattern per line. docs/guides/ci.md has the syntax. */
 #ifndef REPORT_GATE_IGNORE_H
 #define REPORT_GATE_IGNORE_H
 

@@ -1,4 +1,5 @@
--- A capture, as version 1 had it; schema_2.sql adds to it. docs/capture.md describes every column.
+-- A capture, as version 1 had it; schema_2.sql adds to it.
+-- docs/reference/capture.md describes every column.
 -- Times are nanoseconds since the job started. NULL means unknown, or not yet.
 
 CREATE TABLE job (

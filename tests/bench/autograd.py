@@ -1,4 +1,4 @@
-"""What watching autograd costs, beside two profilers. docs/benchmarks.md has the method."""
+"""What watching autograd costs, beside two profilers. Method: docs/internals/benchmarks.md."""
 
 from racing import BUILD, HERE, PYTHON, row
 from watching import against_bare, beside_bare, take_turns, typical

@@ -1,4 +1,4 @@
-"""What watching adds to a call that hits its cache. docs/benchmarks.md has the method."""
+"""What watching adds to a call that hits its cache. docs/internals/benchmarks.md has the method."""
 
 import statistics
 

@@ -1,4 +1,4 @@
-"""What watching costs, and how it scales. docs/benchmarks.md has the method."""
+"""What watching costs, and how it scales. docs/internals/benchmarks.md has the method."""
 
 import contextlib
 import ctypes

@@ -110,7 +110,7 @@ def test_the_manual_page_names_every_command_option_and_variable():
     helps = overview + "".join(graphbloat(command, "--help").stdout for command in commands)
     option = r"(?<![\w-])--?[a-z][a-z-]*"
     assert set(re.findall(option, page)) == set(re.findall(option, helps))
-    usage = (ROOT / "docs/usage.md").read_text()
+    usage = (ROOT / "docs/reference/command-line.md").read_text()
     variables = re.findall(r"^\| `([A-Z\d_]+)` \|", usage, re.MULTILINE)
     assert variables and [name for name in variables if name not in page] == []
 

@@ -1,4 +1,4 @@
-"""What happens past each of the limits in docs/usage.md."""
+"""What happens past each of the limits in docs/reference/command-line.md."""
 
 import os
 import signal

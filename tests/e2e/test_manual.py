@@ -25,12 +25,12 @@ def test_the_example_that_opens_miniflows_header_works():
 
 
 def test_the_manuals_loop_trains_saves_and_loads():
-    program = compile_text("manual", c_blocks("miniflow.md")[0])
+    program = compile_text("manual", c_blocks("miniflow/guide.md")[0])
     assert output_of(program) == "3.00\n"
 
 
 def test_the_manuals_runtime_is_watched():
-    runtime, job = c_blocks("instrumenting.md")[:2]
+    runtime, job = c_blocks("guides/instrumenting.md")[:2]
     library = compile_text("libtally.so", runtime, "-shared", "-fPIC")
     program = compile_text("job", job, library)
     result, document = watch(program)
@@ -42,7 +42,7 @@ def test_the_manuals_runtime_is_watched():
 
 def test_the_manuals_queries_run(habits):
     watch(habits, "bloat")
-    manual = (ROOT / "docs/capture.md").read_text()
+    manual = (ROOT / "docs/reference/capture.md").read_text()
     queries = [block.partition("```")[0] for block in manual.split("```sql\n")[1:]]
     assert len(queries) >= 3
     for sql in queries:

@@ -1,5 +1,5 @@
 /* What a capture says of each site that made autograd nodes, and whether those pile up.
- * docs/autograd.md explains steps, floors and climbs, and the rules. */
+ * docs/guides/pytorch.md explains steps, floors and climbs, and the rules. */
 #ifndef REPORT_ANALYSIS_AUTOGRAD_CLIMBS_H
 #define REPORT_ANALYSIS_AUTOGRAD_CLIMBS_H
 

@@ -1,5 +1,4 @@
-/* Every number that a verdict depends on. The rules that use them are in docs/verdicts.md,
- * autograd.md and retracing.md. */
+/* Every number that a verdict depends on. The rules that use them are in docs/reference/. */
 #ifndef REPORT_ANALYSIS_FACTS_THRESHOLDS_H
 #define REPORT_ANALYSIS_FACTS_THRESHOLDS_H
 
