@@ -37,6 +37,6 @@ test-conda-jax: conda-tools $(call pythons_of,jax04)
 
 test-conda-pythons: conda-tools $(call pythons_of,tf114 $(OTHER_PYTHONS))
 	for version in tf114 $(OTHER_PYTHONS); do \
-	    $(PYTEST) tests/e2e/test_python_stacks.py tests/e2e/test_shim.py -m 'not wheel' \
+	    $(PYTEST) tests/e2e/stacks/test_python_stacks.py tests/e2e/guest/test_python_host.py -m 'not wheel' \
 	        --python=build/conda/$$version/bin/python || exit 1; \
 	done

@@ -1,5 +1,5 @@
 /* Keeps the probe loadable on glibc 2.17, whichever glibc it is built with. The Makefile includes
- * it in each of the probe's files, and tests/e2e/test_old_glibc.py names what it lacks.
+ * it in each of the probe's files, and tests/e2e/packaging/test_old_glibc.py names what it lacks.
  *
  * A function that moved into libc got a new symbol version, and still has its first. The probe does
  * not link libdl and libpthread, where they were before 2.34: loading those two empty libraries

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from faults import WAYS
+from fault_checks import WAYS
 from harness import BUILD, PACKAGES, PATIENCE, PROGRAMS, compile_program
 
 

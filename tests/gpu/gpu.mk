@@ -52,7 +52,7 @@ gpu-bundle: cuda-toolkit
 	@scripts/packages install build
 	@$(MAKE) -s $(PARALLEL) $(BUNDLE)
 
-# What tests/e2e/test_gpu_bundle.py puts in place of miniflow's device, to rehearse with no GPU.
+# What tests/e2e/gpu/test_gpu_bundle.py puts in place of miniflow's device, to rehearse with no GPU.
 BRIDGED := cudaGetDeviceCount cudaLaunchKernel cudaMemcpyAsync cudaStreamSynchronize
 
 build/tests/gpu/rehearsal/libminiflow-cuda.so: $(DEVICE_OBJECTS) \
