@@ -78,6 +78,7 @@ typedef struct finding {
     int64_t gpu_idle_ns;
 
     const char *cause;
+    const char *cause_code; /* one of docs/reference/causes.md, or NULL */
     const char *fix;
     const char *hint;
 } finding;

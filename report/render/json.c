@@ -66,6 +66,7 @@ static void add_finding(cJSON *list, const finding *found)
     add_seconds(object, "gpu_idle_seconds", found->gpu_idle_ns);
     add_seconds(object, "gpu_watched_seconds", found->gpu_watched_ns);
     add_text(object, "cause", found->cause);
+    add_text(object, "cause_code", found->cause_code);
     add_text(object, "fix", found->fix);
     add_text(object, "hint", found->hint);
     if (found->suppressed_by != NULL)

@@ -22,3 +22,4 @@ SELECT * FROM birth_packs ORDER BY id;
 SELECT * FROM autograd_sites ORDER BY graph, site;
 SELECT * FROM autograd_ops ORDER BY graph, site, op;
 SELECT * FROM autograd_climbs ORDER BY graph, site, clock, role;
+SELECT * FROM causes ORDER BY graph, cause;

@@ -5,7 +5,7 @@
 #include "report/base/problem.h"
 
 #define CAPTURE_APPLICATION_ID 0x67626c74 /* "gblt" */
-#define CAPTURE_VERSION 2
+#define CAPTURE_VERSION 3
 
 /* Whether `path` is a capture that this version can open. Closing a file drops the process's
  * locks on it, so do not call it during a transaction. */

@@ -13,7 +13,12 @@
 
 EMBED(schema_sql, "report/store/schema.sql");
 EMBED(schema_2_sql, "report/store/schema_2.sql");
+EMBED(schema_3_sql, "report/store/schema_3.sql");
 EMBED(digest_sql, "report/store/digest.sql");
+
+/* The tables that each version of the capture adds, from version 1 on. */
+static const char *const schemas[] = {schema_sql, schema_2_sql, schema_3_sql};
+_Static_assert(COUNT_OF(schemas) == CAPTURE_VERSION, "each version has a schema");
 
 #define QUOTED(macro) QUOTED_TEXT(macro)
 #define QUOTED_TEXT(text) #text
@@ -73,8 +78,8 @@ store *store_create(const char *path, problem *trouble)
     store *capture = connect_to(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
     execute(capture, "BEGIN; PRAGMA user_version = " QUOTED(CAPTURE_VERSION));
     execute(capture, "PRAGMA application_id = " QUOTED(CAPTURE_APPLICATION_ID));
-    execute(capture, schema_sql);
-    execute(capture, schema_2_sql);
+    for (int i = 0; i < CAPTURE_VERSION; i++)
+        execute(capture, schemas[i]);
     execute(capture, "COMMIT");
     return unless_failed(capture, trouble);
 }
@@ -88,7 +93,7 @@ static void make_stand_ins(store *capture, const char *schema)
     for (const char *next; (next = strstr(schema, create)) != NULL; schema = next + strlen(create))
         script =
             pool_format(&memory, "%s%.*s\nCREATE TEMP TABLE", script, (int)(next - schema), schema);
-    execute(capture, pool_format(&memory, "PRAGMA temp_store = MEMORY; %s%s", script, schema));
+    execute(capture, pool_format(&memory, "%s%s", script, schema));
     pool_free(&memory);
 }
 
@@ -98,8 +103,12 @@ store *store_open(const char *path, problem *trouble)
         return NULL;
     /* This falls back to reading only. Writing is for undoing a killed collector's half commit. */
     store *capture = connect_to(path, SQLITE_OPEN_READWRITE);
-    if (store_do(capture, "version") < 2)
-        make_stand_ins(capture, schema_2_sql);
+    int64_t version = store_do(capture, "version");
+    if (version < CAPTURE_VERSION)
+        execute(capture, "PRAGMA temp_store = MEMORY");
+    for (int i = 1; i < CAPTURE_VERSION; i++)
+        if (i >= version)
+            make_stand_ins(capture, schemas[i]);
     return unless_failed(capture, trouble);
 }
 
