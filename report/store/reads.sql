@@ -262,4 +262,4 @@ FROM run_blocks;
 SELECT signature, latency_ns, runs FROM block_latencies;
 
 -- name: is_sound
-SELECT quick_check = 'ok' FROM pragma_quick_check(1);
+SELECT quick_check = 'ok' FROM pragma_quick_check LIMIT 1;

@@ -119,14 +119,14 @@ INSERT OR REPLACE INTO run_blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 
 -- name: add_latencies
 INSERT INTO block_latencies (signature, latency_ns, runs) VALUES (?1, ?2, ?3)
-ON CONFLICT DO UPDATE SET runs = runs + ?3;
+ON CONFLICT (signature, latency_ns) DO UPDATE SET runs = runs + ?3;
 
 -- name: add_loop_wait
 INSERT OR IGNORE INTO loop_waits (graph, position, site, op) VALUES (?, ?, ?, ?);
 
 -- name: add_op_time
 INSERT INTO op_times (graph, position, calls, time_ns) VALUES (?1, ?2, ?3, ?4)
-ON CONFLICT DO UPDATE SET calls = calls + ?3, time_ns = time_ns + ?4;
+ON CONFLICT (graph, position) DO UPDATE SET calls = calls + ?3, time_ns = time_ns + ?4;
 
 -- name: add_use
 INSERT OR IGNORE INTO uses (process, runtime) VALUES (?, ?);
