@@ -26,8 +26,12 @@ static void keep_to_one_thread(void)
 
 static void load_blas(void)
 {
-    void *library = dlopen("libdnnl.so.3", RTLD_LAZY);
-    if (library == NULL && (library = dlopen("libdnnl.so.2", RTLD_LAZY)) == NULL)
+    /* Some systems put the minor version in the soname. The last name is a link to any. */
+    static const char *const names[] = {"libdnnl.so.3", "libdnnl.so.2", "libdnnl.so"};
+    void *library = NULL;
+    for (size_t i = 0; library == NULL && i < sizeof names / sizeof *names; i++)
+        library = dlopen(names[i], RTLD_LAZY);
+    if (library == NULL)
         return;
     sgemm = dlsym(library, "dnnl_sgemm");
     set_thread_count = dlsym(library, "omp_set_num_threads");
@@ -40,7 +44,7 @@ static bool multiply_large(const mf_product *p)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_blas);
     if (sgemm == NULL)
-        return mf_fail("cannot load oneDNN (libdnnl.so.3 or .2); install libdnnl-dev");
+        return mf_fail("cannot load oneDNN (libdnnl.so); install libdnnl-dev");
     int64_t m = (int64_t)p->rows, n = (int64_t)p->columns, k = (int64_t)p->depth;
     int status = sgemm(p->flips_left ? 'T' : 'N', p->flips_right ? 'T' : 'N', m, n, k, 1, p->left,
                        p->flips_left ? m : k, p->right, p->flips_right ? k : n, 0, p->result, n);
