@@ -13,6 +13,11 @@
 
 #define PROBE "libgraphbloat.so"
 
+/* Beside bin. The wheel has another. */
+#ifndef PROBE_FOLDER
+#define PROBE_FOLDER "lib"
+#endif
+
 /* SIGCHLD is ours, and all others are the job's. Stopping and continuing work on the group. */
 static sigset_t awaited_signals(void)
 {
@@ -30,7 +35,7 @@ bool find_probe(char path[PATH_MAX], problem *trouble)
     if (realpath("/proc/self/exe", self) == NULL)
         return fail(trouble, "cannot find the graphbloat command's own file: %m");
     *strrchr(self, '/') = '\0';
-    snprintf(expected, sizeof expected, "%s/../lib/" PROBE, self);
+    snprintf(expected, sizeof expected, "%s/../" PROBE_FOLDER "/" PROBE, self);
     return realpath(expected, path) != NULL ||
            fail(trouble, "cannot find the probe at %s: %m", expected);
 }
