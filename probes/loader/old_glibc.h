@@ -11,6 +11,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#ifndef SYS_close_range
+#define SYS_close_range 436 /* on every processor, since Linux 5.9 */
+#endif
+
 #if defined(__x86_64__) && __GLIBC_PREREQ(2, 34)
 
 /* Not for a function that the probe defines itself, as a hook. */

@@ -30,8 +30,9 @@ void *allocate(size_t size) __attribute__((returns_nonnull));
         &(array).items[(array).count++];                                              \
     })
 
-#define each(element, array)                  \
-    for (__auto_type element = (array).items; \
+/* The + 0 drops the const of a const array's pointer, which GCC 10 would keep. */
+#define each(element, array)                      \
+    for (__auto_type element = (array).items + 0; \
          (array).count > 0 && element < (array).items + (array).count; element++)
 
 #define sort(array, compare)                                                                 \

@@ -9,6 +9,10 @@
 
 #include "report/base/memory.h"
 
+#ifndef SYS_pidfd_open
+#define SYS_pidfd_open 434 /* on every processor, since Linux 5.3 */
+#endif
+
 enum {
     FIELDS_FROM_STATE_TO_START = 19,
     FIELDS_FROM_STATE_TO_THREADS = 17,

@@ -1,7 +1,6 @@
 #include "src/collect/spool/folder.h"
 
 #include <errno.h>
-#include <linux/magic.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -10,22 +9,22 @@
 
 #define FOLDER_ELSEWHERE "graphbloat-"
 
-/* Shared mappings and flock cannot be trusted on these. */
+/* Shared mappings and flock cannot be trusted on these. Older <linux/magic.h> names only a few. */
 static bool is_remote(const char *folder)
 {
-    enum {
-        LUSTRE = 0x0bd00bd0,
-        GPFS = 0x47504653,
-        BEEGFS = 0x19830326,
-        WEKA = 0x18031977
-    };
     static const uint32_t remote[] = {
-        NFS_SUPER_MAGIC,  SMB_SUPER_MAGIC,
-        CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC,
-        AFS_SUPER_MAGIC,  CEPH_SUPER_MAGIC,
-        FUSE_SUPER_MAGIC, V9FS_MAGIC,
-        LUSTRE,           GPFS,
-        BEEGFS,           WEKA,
+        0x00006969, /* NFS */
+        0x0000517b, /* SMB */
+        0xff534d42, /* CIFS */
+        0xfe534d42, /* SMB2 */
+        0x5346414f, /* AFS */
+        0x00c36400, /* Ceph */
+        0x65735546, /* FUSE */
+        0x01021997, /* 9P */
+        0x0bd00bd0, /* Lustre */
+        0x47504653, /* GPFS */
+        0x19830326, /* BeeGFS */
+        0x18031977, /* Weka */
     };
     struct statfs system;
     if (statfs(folder, &system) != 0)
