@@ -1,5 +1,5 @@
-/* Large products go to oneDNN, the fastest BLAS that `make bench` tries. It takes a tenth of a second
- * to start, and starts threads, so it is loaded only when the first large product comes. */
+/* Large products go to oneDNN, the fastest BLAS that `make bench` tries. It takes a tenth of a
+ * second to start, and starts threads, so it is loaded only when the first large product comes. */
 #include "runtime/ops/cpu/product.h"
 
 #include <dlfcn.h>
