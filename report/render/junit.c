@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "report/render/markup.h"
-#include "report/render/remarks.h"
 #include "report/render/render.h"
+#include "report/render/wording/remarks.h"
 
 static void write_attribute(FILE *out, const char *name, const char *text)
 {

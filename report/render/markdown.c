@@ -4,8 +4,8 @@
 
 #include "report/base/strings.h"
 #include "report/base/unicode.h"
-#include "report/render/remarks.h"
 #include "report/render/render.h"
+#include "report/render/wording/remarks.h"
 
 enum {
     FINDINGS_SHOWN = 12,

@@ -1,6 +1,6 @@
 /* The ops that move or reduce elements along axes, as the walks that their kernels follow. */
 #include "runtime/cuda/gpu.h"
-#include "runtime/ops/backward.h"
+#include "runtime/ops/autodiff/backward.h"
 
 /* Adds an axis outside the others. It joins the last if it can, since each costs a division. */
 static void add_axis(mf_walk *walk, size_t size, size_t stride)

@@ -1,11 +1,11 @@
 #include "src/launch/multi_rank.h"
 
-#include "probes/spool/rank.h"
 #include "probes/spool/job_config.h"
+#include "probes/spool/rank.h"
 #include "report/base/figures.h"
 #include "report/base/paths.h"
 #include "report/base/strings.h"
-#include "report/render/phrases.h"
+#include "report/render/wording/phrases.h"
 #include "src/terminal/terminal.h"
 
 bool is_in_crowd(void)

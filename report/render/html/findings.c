@@ -4,7 +4,7 @@
 #include "report/base/figures.h"
 #include "report/base/strings.h"
 #include "report/render/html/parts.h"
-#include "report/render/remarks.h"
+#include "report/render/wording/remarks.h"
 
 enum {
     CARDS = 16,

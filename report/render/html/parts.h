@@ -3,7 +3,7 @@
 #define REPORT_RENDER_HTML_PARTS_H
 
 #include "report/render/markup.h"
-#include "report/render/phrases.h"
+#include "report/render/wording/phrases.h"
 
 enum {
     NAME_LIMIT = 200,

@@ -1,4 +1,4 @@
-#include "report/render/remarks.h"
+#include "report/render/wording/remarks.h"
 
 #include "report/base/figures.h"
 #include "report/base/strings.h"

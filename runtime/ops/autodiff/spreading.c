@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "runtime/core/graph.h"
-#include "runtime/ops/backward.h"
+#include "runtime/ops/autodiff/backward.h"
 #include "runtime/ops/cpu/rows.h"
 #include "runtime/ops/cpu/vector.h"
 

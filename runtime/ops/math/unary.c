@@ -1,6 +1,6 @@
 /* Element-wise ops on one tensor. */
 #include "runtime/core/graph.h"
-#include "runtime/ops/backward.h"
+#include "runtime/ops/autodiff/backward.h"
 #include "runtime/ops/cpu/vector.h"
 
 static bool infer_unary(const mf_call *call)

@@ -1,6 +1,6 @@
 /* Element-wise ops on two tensors, which broadcast. */
 #include "runtime/core/graph.h"
-#include "runtime/ops/backward.h"
+#include "runtime/ops/autodiff/backward.h"
 #include "runtime/ops/cpu/rows.h"
 #include "runtime/ops/cpu/vector.h"
 

@@ -4,9 +4,9 @@
 #include "report/base/figures.h"
 #include "report/base/strings.h"
 #include "report/base/unicode.h"
-#include "report/render/remarks.h"
 #include "report/render/render.h"
-#include "report/render/text_page.h"
+#include "report/render/text/page.h"
+#include "report/render/wording/remarks.h"
 
 enum {
     CALLERS_SHOWN = 4,

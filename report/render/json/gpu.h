@@ -3,7 +3,7 @@
 #define REPORT_RENDER_JSON_GPU_H
 
 #include "report/model/report.h"
-#include "report/render/json_tree.h"
+#include "report/render/json/tree.h"
 
 void add_gpu(cJSON *root, const report *result);
 

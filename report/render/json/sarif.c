@@ -2,9 +2,9 @@
 #include <ctype.h>
 
 #include "report/base/strings.h"
-#include "report/render/json_tree.h"
-#include "report/render/remarks.h"
+#include "report/render/json/tree.h"
 #include "report/render/render.h"
+#include "report/render/wording/remarks.h"
 #include "report/version.h"
 
 static void add_message(cJSON *object, const char *name, const char *text)

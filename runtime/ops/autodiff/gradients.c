@@ -1,9 +1,9 @@
-#include "runtime/ops/gradients.h"
+#include "runtime/ops/autodiff/gradients.h"
 
 #include <stdlib.h>
 
 #include "runtime/core/subgraph.h"
-#include "runtime/ops/backward.h"
+#include "runtime/ops/autodiff/backward.h"
 
 /* All that a loss is computed from. */
 typedef struct tape {

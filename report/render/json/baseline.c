@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "report/gate/baseline.h"
-#include "report/render/json_tree.h"
+#include "report/render/json/tree.h"
 #include "report/render/render.h"
 
 typedef struct entry {

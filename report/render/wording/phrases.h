@@ -1,7 +1,7 @@
 /* The words that all formats share. They hold the user's text as it is: each format escapes them.
  */
-#ifndef REPORT_RENDER_PHRASES_H
-#define REPORT_RENDER_PHRASES_H
+#ifndef REPORT_RENDER_WORDING_PHRASES_H
+#define REPORT_RENDER_WORDING_PHRASES_H
 
 #include "report/model/comparison.h"
 

@@ -1,8 +1,8 @@
 /* What is said under a finding's title, in every format. */
-#ifndef REPORT_RENDER_REMARKS_H
-#define REPORT_RENDER_REMARKS_H
+#ifndef REPORT_RENDER_WORDING_REMARKS_H
+#define REPORT_RENDER_WORDING_REMARKS_H
 
-#include "report/render/phrases.h"
+#include "report/render/wording/phrases.h"
 
 typedef struct remark {
     const char *label; /* as in "fix"; NULL for a plain fact */

@@ -1,4 +1,4 @@
-#include "report/render/json_gpu.h"
+#include "report/render/json/gpu.h"
 
 static cJSON *add_load(cJSON *object, const gpu_load *load)
 {

@@ -1,4 +1,4 @@
-#include "report/render/phrases.h"
+#include "report/render/wording/phrases.h"
 
 #include <inttypes.h>
 

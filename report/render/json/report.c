@@ -1,8 +1,8 @@
 /* The report for programs. docs/report.schema.json describes it. Fields are only ever added. */
-#include "report/render/json_gpu.h"
-#include "report/render/json_tree.h"
-#include "report/render/phrases.h"
+#include "report/render/json/gpu.h"
+#include "report/render/json/tree.h"
 #include "report/render/render.h"
+#include "report/render/wording/phrases.h"
 
 enum {
     SCHEMA_VERSION = 1

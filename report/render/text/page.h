@@ -3,7 +3,7 @@
 #define REPORT_RENDER_TEXT_PAGE_H
 
 #include "report/base/unicode.h"
-#include "report/render/phrases.h"
+#include "report/render/wording/phrases.h"
 
 #define RED "1;31"
 #define GREEN "1;32"

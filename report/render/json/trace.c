@@ -4,9 +4,9 @@
 #include <inttypes.h>
 
 #include "report/base/map.h"
-#include "report/render/json_tree.h"
-#include "report/render/phrases.h"
+#include "report/render/json/tree.h"
 #include "report/render/render.h"
+#include "report/render/wording/phrases.h"
 
 enum {
     JOB_TRACK = 1,

@@ -1,6 +1,6 @@
 /* The tables at the end of the text report. */
 #include "report/base/figures.h"
-#include "report/render/text_page.h"
+#include "report/render/text/page.h"
 
 enum {
     ROWS = 10,

@@ -1,4 +1,4 @@
-#include "report/render/json_tree.h"
+#include "report/render/json/tree.h"
 
 #include <string.h>
 

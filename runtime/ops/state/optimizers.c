@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "runtime/core/graph.h"
+#include "runtime/ops/autodiff/gradients.h"
 #include "runtime/ops/cpu/vector.h"
-#include "runtime/ops/gradients.h"
 
 /* The inputs of an update, as far as its op has them. */
 enum {
