@@ -17,7 +17,7 @@ objects_of = $(patsubst %.c,build/objects/$(1)/%.o,$(2))
 
 PROBE_SOURCES := $(filter-out probes/gpu/cupti/%,$(call sources_in,probes))
 COMMAND_SOURCES := $(call sources_in,src report) probes/spool/job_config.c probes/spool/rank.c
-COMMAND_LIBRARIES := -lsqlite3 -lcjson -ldw -lm -ldl
+COMMAND_LIBRARIES := -lsqlite3 -lcjson -ldw -lelf -lm -ldl
 
 COMMAND := build/bin/graphbloat
 PROBE := build/lib/libgraphbloat.so

@@ -27,7 +27,8 @@ static const struct entry {
     {"--help", help_main, NULL},
     {"-h", help_main, NULL},
     {"--version", version_main, NULL},
-    {"--attach", attach_main, NULL},
+    {"--start-collector", start_collector_main, NULL},
+    {"--attach", start_collector_main, NULL}, /* the name that released probes use for it */
 };
 
 static int help_main(int argc, char **argv)
@@ -54,8 +55,8 @@ static int version_main(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    if (equals(argv[0], WITNESS_NAME))
-        return witness_main();
+    if (equals(argv[0], SENTINEL_NAME))
+        return sentinel_main();
     reserve_standard_descriptors();
     /* So that a warning is one write, which the job's own output cannot cut in two. */
     static char buffer[BUFSIZ];

@@ -125,7 +125,8 @@ bool gb_spawn_collector(char *ticket_entry, bool follows)
 
     char requester[16];
     snprintf(requester, sizeof requester, "%d", getpid());
-    char *words[] = {"graphbloat", "--attach", requester, follows ? "follow" : "prepare", NULL};
+    char *words[] = {"graphbloat", "--start-collector", requester, follows ? "follow" : "prepare",
+                     NULL};
     int wait_status = 0;
     int error = gb_spawn_hidden(&(gb_command){command, words, environment, false}, &wait_status);
     if (error != 0)

@@ -2,7 +2,11 @@
 
 #include <inttypes.h>
 
-#include "report/analysis/rules.h"
+#include "report/analysis/autograd/autograd.h"
+#include "report/analysis/findings.h"
+#include "report/analysis/nodes/nodes.h"
+#include "report/analysis/profile/profile.h"
+#include "report/analysis/retracing/retracing.h"
 #include "report/base/strings.h"
 #include "report/store/births.h"
 
@@ -11,9 +15,9 @@ static int64_t known_or_not(rows *row, const char *column)
     return row_has(row, column) ? row_integer(row, column) : UNKNOWN;
 }
 
-static void read_job(evidence *known, report *result)
+static void read_job(analysis_context *context, report *result)
 {
-    store *capture = known->capture;
+    store *capture = context->capture;
     job_summary *job = &result->job;
     job->exit_status = job->signal = job->duration_ns = UNKNOWN;
     for (rows row = store_query(capture, "job"); rows_next(&row);) {
@@ -23,8 +27,8 @@ static void read_job(evidence *known, report *result)
         job->signal = known_or_not(&row, "signal");
         job->is_complete = row_integer(&row, "is_complete") != 0;
         job->was_stopped = row_has(&row, "stop_site");
-        known->stop_site = row_integer(&row, "stop_site");
-        known->has_ended = job->is_complete && job->exit_status == 0;
+        context->stop_site = row_integer(&row, "stop_site");
+        context->has_ended = job->is_complete && job->exit_status == 0;
     }
     for (rows row = store_query(capture, "job_period"); rows_next(&row);) {
         job->ticket = row_integer(&row, "ticket");
@@ -36,17 +40,17 @@ static void read_job(evidence *known, report *result)
 }
 
 /* Version 1 of the capture knew a trace only by its body. */
-static void read_totals(const evidence *known, totals *sums)
+static void read_totals(const analysis_context *context, totals *sums)
 {
     int64_t function_bodies = 0;
-    for (rows row = store_query(known->capture, "totals"); rows_next(&row);) {
+    for (rows row = store_query(context->capture, "totals"); rows_next(&row);) {
         sums->runs = row_integer(&row, "runs");
         sums->dropped_events = row_integer(&row, "dropped_events");
         sums->run_ns = row_integer(&row, "run_ns");
         sums->build_ns = row_integer(&row, "build_ns");
         function_bodies = row_integer(&row, "function_bodies");
     }
-    each (graph, known->past.graphs) {
+    each (graph, context->past.graphs) {
         sums->nodes += equals(graph->unit, "nodes") ? graph->added : 0;
         sums->traces += equals(graph->unit, "traces") ? graph->added : 0;
         sums->compiles += equals(graph->unit, "compiles") ? graph->added : 0;
@@ -78,7 +82,7 @@ static void doubt_the_ending(report *result)
              {"job-killed", "the job ended with no exit status, as when it crashes or is killed"});
 }
 
-static void doubt_the_view(store *capture, const inquest *asked, report *result)
+static void doubt_the_view(store *capture, const analysis_options *asked, report *result)
 {
     const totals *sums = &result->totals;
     pool *memory = &result->memory;
@@ -99,12 +103,12 @@ static void doubt_the_view(store *capture, const inquest *asked, report *result)
 }
 
 /* A runtime that works eagerly may well build nothing, or only what it never calls. */
-static void doubt_the_work(const evidence *known, report *result)
+static void doubt_the_work(const analysis_context *context, report *result)
 {
     const totals *sums = &result->totals;
-    bool has_eager_work = store_do(known->capture, "count_uses") > 0;
+    bool has_eager_work = store_do(context->capture, "count_uses") > 0;
     if (sums->runs > 0 || (has_eager_work && sums->nodes == 0))
-        doubt_idle_ranks(known, result);
+        doubt_idle_ranks(context, result);
     else if (sums->nodes + sums->traces + sums->compiles > 0)
         push(result->reasons, {"never-ran", "graphs were built, but none ever ran"});
     else
@@ -113,44 +117,44 @@ static void doubt_the_work(const evidence *known, report *result)
                             "TensorFlow, PyTorch, JAX and miniflow"});
 }
 
-static void find_all(evidence *known, depth how_deep, report *result)
+static void find_all(analysis_context *context, depth how_deep, report *result)
 {
-    find_additions(known, result);
-    find_churn(known, result);
-    find_rebuilding(known, result);
-    find_kept_graphs(known, result);
+    find_additions(context, result);
+    find_churn(context, result);
+    find_rebuilding(context, result);
+    find_kept_graphs(context, result);
     if (how_deep >= DEPTH_REPORT) {
-        find_session_use(known, result);
-        find_run_overhead(known, result);
-        find_outside_loop(known, result);
+        find_session_use(context, result);
+        find_run_overhead(context, result);
+        find_outside_loop(context, result);
     }
     identify_findings(result);
-    suppress_findings(&known->rules->ignored, result);
+    suppress_findings(&context->rules->ignored, result);
     if (how_deep >= DEPTH_REPORT) {
-        check_budgets(known, result);
+        check_budgets(context, result);
         identify_findings(result);
     }
     arrange_findings(result);
 }
 
 /* Every report sets the GPU's time beside the runs', so GPU work makes it read them all. */
-static void make_profiles(evidence *known, depth how_deep, report *result)
+static void make_profiles(analysis_context *context, depth how_deep, report *result)
 {
-    judge_gpu_view(known, result);
+    judge_gpu_view(context, result);
     if (how_deep < DEPTH_REPORT)
         return;
-    profile_lines(known, result);
-    total_gpu_work(known, result);
+    profile_lines(context, result);
+    total_gpu_work(context, result);
     if (result->gpu.has_work)
-        time_gpu_work(known, result);
+        time_gpu_work(context, result);
     if (how_deep >= DEPTH_RUNS || result->gpu.has_work)
-        profile_runs(known, result);
+        profile_runs(context, result);
 }
 
-bool analyse(store *capture, const inquest *asked, report *result, problem *trouble)
+bool analyse(store *capture, const analysis_options *asked, report *result, problem *trouble)
 {
     *result = (report){0};
-    evidence known = {
+    analysis_context context = {
         .capture = capture,
         .rules = asked->gate != NULL ? asked->gate : &open_gate,
         .sites = {.capture = capture, .memory = &result->memory},
@@ -160,23 +164,23 @@ bool analyse(store *capture, const inquest *asked, report *result, problem *trou
         store_verify(capture);
     if (asked->depth >= DEPTH_REPORT && store_do(capture, "has_positions"))
         births_unpack(capture);
-    read_job(&known, result);
-    read_ranks(&known, result);
-    history_load(&known.past, capture, &result->memory);
-    read_autograd_nodes(&known);
-    read_totals(&known, &result->totals);
+    read_job(&context, result);
+    read_ranks(&context, result);
+    history_load(&context.past, capture, &result->memory);
+    read_autograd_nodes(&context);
+    read_totals(&context, &result->totals);
 
-    find_all(&known, asked->depth, result);
+    find_all(&context, asked->depth, result);
     doubt_the_ending(result);
     doubt_the_view(capture, asked, result);
-    doubt_the_work(&known, result);
+    doubt_the_work(&context, result);
     result->verdict = verdict_of(result);
-    make_profiles(&known, asked->depth, result);
+    make_profiles(&context, asked->depth, result);
 
-    history_free(&known.past);
-    map_free(&known.gpu_ns_by_run);
-    table_free(known.sites.views);
-    table_free(known.ranks);
+    history_free(&context.past);
+    map_free(&context.gpu_ns_by_run);
+    table_free(context.sites.views);
+    table_free(context.ranks);
     if (store_commit(capture, trouble))
         return true;
     report_free(result);

@@ -12,13 +12,13 @@ typedef enum depth {
     DEPTH_RUNS,     /* also reads every run */
 } depth;
 
-typedef struct inquest {
+typedef struct analysis_options {
     const gate *gate; /* must outlive the report; NULL for none */
     depth depth;
-} inquest;
+} analysis_options;
 
 /* Judges the capture as it is now, even if its job is still running. On success the caller frees
  * `result` with report_free. */
-bool analyse(store *capture, const inquest *asked, report *result, problem *trouble);
+bool analyse(store *capture, const analysis_options *asked, report *result, problem *trouble);
 
 #endif

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "report/analysis/rules.h"
+#include "report/analysis/findings.h"
 #include "report/base/strings.h"
 
 enum {
@@ -16,9 +16,9 @@ static int by_count(const void *left_op, const void *right_op)
                                        : strcmp(left->op, right->op);
 }
 
-static int by_place(const void *left, const void *right)
+static int by_location(const void *left, const void *right)
 {
-    return frame_order(((const finding *)left)->place, ((const finding *)right)->place);
+    return frame_order(((const finding *)left)->location, ((const finding *)right)->location);
 }
 
 static int by_importance(const void *left_finding, const void *right_finding)
@@ -29,19 +29,20 @@ static int by_importance(const void *left_finding, const void *right_finding)
         order = ORDER(right->lost_ns, left->lost_ns);
     if (order == 0)
         order = ORDER(left->kind, right->kind);
-    return order != 0 ? order : by_place(left, right);
+    return order != 0 ? order : by_location(left, right);
 }
 
 /* Identical lines of one function are told apart by their order. */
 void identify_findings(report *result)
 {
     map seen = {0};
-    sort(result->findings, by_place);
+    sort(result->findings, by_location);
     each (found, result->findings) {
         if (found->id[0] != '\0')
             continue;
-        uint64_t identity = key_text(
-            key_text(frame_identity(found->place), finding_kind_name(found->kind)), found->runtime);
+        uint64_t identity =
+            key_text(key_text(frame_identity(found->location), finding_kind_name(found->kind)),
+                     found->runtime);
         if (!equals(found->unit, "nodes") && !equals(found->unit, "sessions"))
             identity = key_text(identity, found->unit);
         int64_t occurrence = map_get(&seen, identity) + 1;
@@ -64,20 +65,20 @@ static void relate(finding *found, const findings *list)
             return;
         if (other != found && is_error_in_loop(other) &&
             frame_line_key(other->loop) == frame_line_key(found->loop))
-            push(found->related, {"same-loop", other->place, UNKNOWN});
+            push(found->related, {"same-loop", other->location, UNKNOWN});
     }
 }
 
-static const char *hint_for(const frame *place, pool *memory)
+static const char *hint_for(const frame *location, pool *memory)
 {
-    if (place->line > 0 && place->source == NULL)
+    if (location->line > 0 && location->source == NULL)
         return "the line's text and loop are unknown: its file could not be read, or was changed "
                "after the job started";
-    if (place->line > 0 || place->module == NULL)
+    if (location->line > 0 || location->module == NULL)
         return NULL;
     return pool_format(memory,
                        "%s has no debug information: build it with -g to see the line and the loop",
-                       basename(place->module));
+                       basename(location->module));
 }
 
 static void arrange(findings *list, pool *memory)
@@ -86,7 +87,7 @@ static void arrange(findings *list, pool *memory)
     each (found, *list) {
         sort(found->ops, by_count);
         relate(found, list);
-        found->hint = hint_for(found->place, memory);
+        found->hint = hint_for(found->location, memory);
     }
 }
 

@@ -1,5 +1,5 @@
 /* Holds the largest graph of each unit against the gate's budgets. */
-#include "report/analysis/rules.h"
+#include "report/analysis/findings.h"
 #include "report/base/figures.h"
 #include "report/base/strings.h"
 
@@ -7,85 +7,87 @@ typedef TABLE(graph_line) graph_lines;
 
 /* The sites whose repeated additions the user has ignored, and which would otherwise let the length
  * of the job decide whether a budget holds. Other call paths to an ignored line still count. */
-static map excused_sites(evidence *known, const report *result)
+static map excused_sites(analysis_context *context, const report *result)
 {
     map lines = {0}, sites = {0};
     each (found, result->suppressed)
         if (found->kind == KIND_GROWTH || found->kind == KIND_LATE)
-            map_put(&lines, frame_line_key(found->place), true);
-    each (path, known->past.trails)
-        if ((path->is_guilty || (path->is_late && path->visits.count > 1)) &&
-            map_get(&lines, frame_line_key(site_place(&known->sites, path->site))) != 0)
-            map_put(&sites, (uint64_t)path->site, true);
+            map_put(&lines, frame_line_key(found->location), true);
+    each (at_site, context->past.additions)
+        if ((at_site->is_growing || (at_site->is_late && at_site->shares.count > 1)) &&
+            map_get(&lines, frame_line_key(site_location(&context->sites, at_site->site))) != 0)
+            map_put(&sites, (uint64_t)at_site->site, true);
     map_free(&lines);
     return sites;
 }
 
 /* Lines with the same text in the same function are one, as they are in a baseline. Returns how
  * many of the units are excused. */
-static int64_t count_site(evidence *known, const map *excused, graph_lines *lines, int64_t site,
-                          int64_t count)
+static int64_t count_site(analysis_context *context, const map *excused, graph_lines *lines,
+                          int64_t site, int64_t count)
 {
     if (map_get(excused, (uint64_t)site) != 0)
         return count;
     if (lines != NULL && count > 0) {
-        const frame *place = site_place(&known->sites, site);
-        table_get(*lines, frame_identity(place), {place, site, 0})->count += count;
+        const frame *location = site_location(&context->sites, site);
+        table_get(*lines, frame_identity(location), {location, site, 0})->count += count;
     }
     return 0;
 }
 
 /* Counts what a forked child's graph had from its ancestors, like count_site. */
-static int64_t count_inherited(evidence *known, const map *excused, graph_lines *lines,
+static int64_t count_inherited(analysis_context *context, const map *excused, graph_lines *lines,
                                const graph_history *graph)
 {
     int64_t left_out = 0;
     for (const graph_history *parent;
-         (parent = table_find(known->past.graphs, graph->parent)) != NULL && parent < graph;
+         (parent = table_find(context->past.graphs, graph->parent)) != NULL && parent < graph;
          graph = parent) {
         int64_t last = graph->size > 0 ? graph->size - graph->added : INT64_MAX;
-        for (rows row =
-                 store_query(known->capture, "births_up_to", INTEGER(graph->parent), INTEGER(last));
+        for (rows row = store_query(context->capture, "births_up_to", INTEGER(graph->parent),
+                                    INTEGER(last));
              rows_next(&row);)
-            left_out += count_site(known, excused, lines, row_integer(&row, "site"),
+            left_out += count_site(context, excused, lines, row_integer(&row, "site"),
                                    row_integer(&row, "count"));
     }
     return left_out;
 }
 
-static void list_lines(evidence *known, const map *excused, size_t graph, largest_graph *largest)
+static void list_lines(analysis_context *context, const map *excused, size_t graph,
+                       largest_graph *largest)
 {
     graph_lines lines = {0};
-    each (path, known->past.trails)
-        if (path->graph == graph)
-            count_site(known, excused, &lines, path->site, path->added - path->passing);
-    count_inherited(known, excused, &lines, &known->past.graphs.items[graph]);
+    each (at_site, context->past.additions)
+        if (at_site->graph == graph)
+            count_site(context, excused, &lines, at_site->site,
+                       at_site->added - at_site->transient);
+    count_inherited(context, excused, &lines, &context->past.graphs.items[graph]);
     each (line, lines)
         push(largest->lines, *line);
     table_free(lines);
 }
 
 /* Returns the size of each graph, to be freed. */
-static int64_t *measure_largest(evidence *known, report *result)
+static int64_t *measure_largest(analysis_context *context, report *result)
 {
-    const history *past = &known->past;
-    map excused = excused_sites(known, result);
+    const history *past = &context->past;
+    map excused = excused_sites(context, result);
     int64_t *sizes = allocate(past->graphs.count * sizeof *sizes);
-    each (path, past->trails)
-        sizes[path->graph] -=
-            count_site(known, &excused, NULL, path->site, path->added - path->passing);
+    each (at_site, past->additions)
+        sizes[at_site->graph] -=
+            count_site(context, &excused, NULL, at_site->site, at_site->added - at_site->transient);
     TABLE(size_t) winners = {0};
     for (size_t i = 0; i < past->graphs.count; i++) {
         const graph_history *graph = &past->graphs.items[i];
         sizes[i] += graph->size;
         if (excused.count > 0 && graph->size > 0)
-            sizes[i] -= count_inherited(known, &excused, NULL, graph);
+            sizes[i] -= count_inherited(context, &excused, NULL, graph);
         size_t *winner = table_get(winners, key_text(0, graph->unit), i);
         *winner = sizes[i] > sizes[*winner] ? i : *winner;
     }
     each (winner, winners) {
         const graph_history *graph = &past->graphs.items[*winner];
-        list_lines(known, &excused, *winner,
+        list_lines(context, &excused, *winner,
                    push(result->largest,
                         {.unit = graph->unit, .runtime = graph->runtime, .size = sizes[*winner]}));
     }
@@ -98,7 +100,7 @@ static int by_count(const void *left_line, const void *right_line)
 {
     const graph_line *left = left_line, *right = right_line;
     return left->count != right->count ? ORDER(right->count, left->count)
-                                       : frame_order(left->place, right->place);
+                                       : frame_order(left->location, right->location);
 }
 
 /* Returns, for each of the graph's lines, what it had in the baseline. A line that is not there may
@@ -117,8 +119,8 @@ static int64_t *counts_before(const largest_graph *graph, const baseline_unit *b
     for (int way = SAME_TEXT; before != NULL && way < WAYS; way++)
         each (line, graph->lines) {
             int64_t *count = &counts[line - graph->lines.items];
-            uint64_t identity = frame_identity(line->place),
-                     function = frame_function_key(line->place);
+            uint64_t identity = frame_identity(line->location),
+                     function = frame_function_key(line->location);
             for (size_t i = 0; *count == 0 && i < before->lines.count; i++) {
                 const baseline_line *old = &before->lines.items[i];
                 bool fits = way == SAME_TEXT
@@ -136,66 +138,67 @@ static int64_t *counts_before(const largest_graph *graph, const baseline_unit *b
 }
 
 /* The finding is at the line that grew most or, with no baseline, at the largest. */
-static finding broken_budget(evidence *known, const largest_graph *graph,
+static finding broken_budget(analysis_context *context, const largest_graph *graph,
                              const baseline_unit *before)
 {
     ARRAY(graph_line) grown = {0};
     int64_t *counts = counts_before(graph, before);
     each (line, graph->lines)
         if (line->count > counts[line - graph->lines.items])
-            push(grown, {line->place, line->site, line->count - counts[line - graph->lines.items]});
+            push(grown,
+                 {line->location, line->site, line->count - counts[line - graph->lines.items]});
     free(counts);
     sort(grown, by_count);
-    site_view site = site_look_up(&known->sites, grown.count > 0 ? grown.items[0].site : 0);
+    site_view site = site_look_up(&context->sites, grown.count > 0 ? grown.items[0].site : 0);
     finding found = finding_at(&site, KIND_BUDGET, graph->runtime, graph->unit);
     found.message = "the largest graph is over its budget";
     found.added = grown.count > 0 ? grown.items[0].count : 0;
     found.per_iteration = (double)found.added;
     found.iterations = 1;
     each (line, grown)
-        push(found.related, {before != NULL ? "grew" : "largest", line->place, line->count});
+        push(found.related, {before != NULL ? "grew" : "largest", line->location, line->count});
     free(grown.items);
     return found;
 }
 
-static void name_ranks_over(finding *found, const evidence *known, const int64_t *sizes,
+static void name_ranks_over(finding *found, const analysis_context *context, const int64_t *sizes,
                             int64_t limit)
 {
-    each (graph, known->past.graphs)
-        if (equals(graph->unit, found->unit) && sizes[graph - known->past.graphs.items] > limit)
-            add_rank_of(&found->ranks, known, graph->process);
+    each (graph, context->past.graphs)
+        if (equals(graph->unit, found->unit) && sizes[graph - context->past.graphs.items] > limit)
+            add_rank_of(&found->ranks, context, graph->process);
 }
 
-static void check_graph(evidence *known, const largest_graph *graph, const int64_t *sizes,
+static void check_graph(analysis_context *context, const largest_graph *graph, const int64_t *sizes,
                         report *result)
 {
-    const gate *rules = known->rules;
+    const gate *rules = context->rules;
     const baseline_unit *before = baseline_find(&rules->baseline, graph->unit);
     figure size = figure_amount((double)graph->size, graph->unit);
     if (before != NULL && graph->size > gate_allowance(rules, before->size)) {
-        finding *found = push(result->findings, broken_budget(known, graph, before));
+        finding *found = push(result->findings, broken_budget(context, graph, before));
         found->cause = pool_format(&result->memory,
                                    "it has %s; the baseline has %s, and --max-growth allows %s",
                                    size.text, figure_count(before->size).text,
                                    figure_count(gate_allowance(rules, before->size)).text);
         found->fix =
             "if the change is meant, write the baseline again with --update, and commit it";
-        name_ranks_over(found, known, sizes, gate_allowance(rules, before->size));
+        name_ranks_over(found, context, sizes, gate_allowance(rules, before->size));
     }
     if (rules->max_nodes != UNKNOWN && equals(graph->unit, "nodes") &&
         graph->size > rules->max_nodes) {
-        finding *found = push(result->findings, broken_budget(known, graph, before));
+        finding *found = push(result->findings, broken_budget(context, graph, before));
         found->cause = pool_format(&result->memory, "it has %s, and --max-nodes allows %s",
                                    size.text, figure_count(rules->max_nodes).text);
         found->fix = "make the graph smaller or, if its size is meant, raise --max-nodes";
-        name_ranks_over(found, known, sizes, rules->max_nodes);
+        name_ranks_over(found, context, sizes, rules->max_nodes);
     }
 }
 
-void check_budgets(evidence *known, report *result)
+void check_budgets(analysis_context *context, report *result)
 {
-    int64_t *sizes = measure_largest(known, result);
+    int64_t *sizes = measure_largest(context, result);
     each (graph, result->largest)
-        check_graph(known, graph, sizes, result);
+        check_graph(context, graph, sizes, result);
     free(sizes);
 }

@@ -1,5 +1,5 @@
 /* Applies the ignore file. */
-#include "report/analysis/rules.h"
+#include "report/analysis/findings.h"
 
 void suppress_findings(const ignore_file *ignored, report *result)
 {

@@ -7,7 +7,7 @@ enum {
     MOST_LINKS = 40 /* as in Linux */
 };
 
-bool is_planted(const char *path, const struct stat *entry)
+bool is_foreign_file(const char *path, const struct stat *entry)
 {
     struct stat folder;
     return entry->st_uid != geteuid() && entry->st_uid != 0 &&
@@ -22,7 +22,7 @@ bool follow_links(const char *path, path_name *end, problem *trouble)
         struct stat entry;
         if (lstat(end->text, &entry) != 0 || !(S_ISLNK(entry.st_mode) || S_ISFIFO(entry.st_mode)))
             return true;
-        if (is_planted(end->text, &entry))
+        if (is_foreign_file(end->text, &entry))
             return fail(trouble,
                         "will not use %s: it is another user's %s, in a shared folder. Choose "
                         "another name.",

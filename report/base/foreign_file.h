@@ -11,7 +11,7 @@
 
 /* Whether `entry`, the lstat of `path`, lies in a folder that others can write to, and belongs to
  * neither this user, root nor the folder's owner. */
-bool is_planted(const char *path, const struct stat *entry);
+bool is_foreign_file(const char *path, const struct stat *entry);
 
 /* Gives the name that `path` leads to in the end, which need not exist. Fails at a planted link or
  * pipe. */

@@ -124,14 +124,14 @@ static bool read_unit(const reader *input, const cJSON *object, baseline_unit *b
     if (lines == NULL || !(cJSON_IsArray(lines) || reject(input, lines, "lines", "must be a list")))
         return false;
     for (const cJSON *line = lines->child; line != NULL; line = line->next) {
-        frame place = {0};
+        frame location = {0};
         int64_t count = 0;
-        if (!read_text(input, line, "file", &place.file) ||
-            !read_text(input, line, "function", &place.function) ||
-            !read_text(input, line, "source", &place.source) ||
+        if (!read_text(input, line, "file", &location.file) ||
+            !read_text(input, line, "function", &location.function) ||
+            !read_text(input, line, "source", &location.source) ||
             !read_count(input, line, "count", &count))
             return false;
-        push(budget->lines, {frame_identity(&place), frame_function_key(&place), count});
+        push(budget->lines, {frame_identity(&location), frame_function_key(&location), count});
     }
     return true;
 }

@@ -12,10 +12,10 @@ enum {
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-int line_number_at(const char *text, const char *place)
+int line_number_at(const char *text, const char *position)
 {
     int line = 1;
-    for (; text < place; text++)
+    for (; text < position; text++)
         line += *text == '\n';
     return line;
 }

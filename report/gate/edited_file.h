@@ -8,7 +8,7 @@
  * NULL. `what` names the file in messages, as in "baseline". */
 char *read_edited_file(const char *path, const char *what, problem *trouble);
 
-/* The number of the line of `text` that `place` points into. */
-int line_number_at(const char *text, const char *place);
+/* The number of the line of `text` that `position` points into. */
+int line_number_at(const char *text, const char *position);
 
 #endif

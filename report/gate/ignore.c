@@ -79,10 +79,10 @@ static bool names_file_or_folder(const char *glob, const char *path)
 
 /* As in .gitignore. Only the path within the repository is searched, or the folders above a
  * checkout would decide what is ignored. */
-static bool path_matches(const char *pattern, const frame *place)
+static bool path_matches(const char *pattern, const frame *location)
 {
-    const char *whole = place->file != NULL ? place->file : place->module,
-               *path = frame_path(place);
+    const char *whole = location->file != NULL ? location->file : location->module,
+               *path = frame_path(location);
     pool memory = {0};
     while (starts_with(pattern, "./") || starts_with(pattern, "*/") || starts_with(pattern, "**/"))
         pattern = strchr(pattern, '/') + 1;
@@ -100,18 +100,18 @@ static bool path_matches(const char *pattern, const frame *place)
 
 bool ignore_matches(const char *pattern, const finding *found)
 {
-    const frame *place = found->place;
-    if (strcasecmp(pattern, found->id) == 0 || glob_matches(pattern, place->function) ||
-        path_matches(pattern, place))
+    const frame *location = found->location;
+    if (strcasecmp(pattern, found->id) == 0 || glob_matches(pattern, location->function) ||
+        path_matches(pattern, location))
         return true;
     const char *colon = strchr(pattern, ':');
     if (colon == NULL)
         return false;
     pool memory = {0};
     bool result =
-        path_matches(pool_format(&memory, "%.*s", (int)(colon - pattern), pattern), place) &&
-        (glob_matches(colon + 1, place->function) ||
-         equals(colon + 1, pool_format(&memory, "%" PRId64, place->line)));
+        path_matches(pool_format(&memory, "%.*s", (int)(colon - pattern), pattern), location) &&
+        (glob_matches(colon + 1, location->function) ||
+         equals(colon + 1, pool_format(&memory, "%" PRId64, location->line)));
     pool_free(&memory);
     return result;
 }

@@ -2,7 +2,7 @@
  * on which other findings there are. */
 #include <sys/param.h>
 
-#include "report/analysis/rules.h"
+#include "report/analysis/findings.h"
 #include "report/base/strings.h"
 #include "report/merge/merging.h"
 
@@ -18,7 +18,7 @@ static int64_t largest_size(const report *result, const char *unit)
 static uint64_t finding_key(merger *state, const finding *found, finding_kind kind)
 {
     uint64_t key = kind == KIND_BUDGET ? key_text(0, found->fix)
-                                       : key_text(line_key(state, found->place), found->runtime);
+                                       : key_text(line_key(state, found->location), found->runtime);
     return key_text(key_pair(key, kind), found->unit);
 }
 
@@ -79,15 +79,15 @@ static void merge_finding(merger *state, finding found)
 /* Leaves in `graph` the one that is not needed. */
 static void merge_largest(merger *state, largest_graph *graph)
 {
-    largest_graph *known = NULL;
+    largest_graph *existing = NULL;
     each (other, state->whole.largest)
-        known = equals(other->unit, graph->unit) ? other : known;
-    if (known == NULL)
-        known = push(state->whole.largest, {.size = UNKNOWN});
-    if (graph->size <= known->size)
+        existing = equals(other->unit, graph->unit) ? other : existing;
+    if (existing == NULL)
+        existing = push(state->whole.largest, {.size = UNKNOWN});
+    if (graph->size <= existing->size)
         return;
-    largest_graph smaller = *known;
-    *known = *graph;
+    largest_graph smaller = *existing;
+    *existing = *graph;
     *graph = smaller;
     state->needs_part = true;
 }

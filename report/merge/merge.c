@@ -2,7 +2,8 @@
 
 #include <sys/param.h>
 
-#include "report/analysis/rules.h"
+#include "report/analysis/findings.h"
+#include "report/analysis/profile/profile.h"
 #include "report/base/figures.h"
 #include "report/base/paths.h"
 #include "report/base/strings.h"
@@ -11,14 +12,14 @@ enum {
     WORDINGS_PER_CODE = 8 /* a thousand ranks may each have dropped another number of events */
 };
 
-uint64_t line_key(merger *state, const frame *place)
+uint64_t line_key(merger *state, const frame *location)
 {
-    uint64_t here = frame_line_key(place);
+    uint64_t here = frame_line_key(location);
     if (map_get(&state->lines, here) != 0)
         return (uint64_t)map_get(&state->lines, here);
-    const char *path = path_from(state->part->job.directory, frame_path(place));
-    uint64_t anywhere = key_pair(key_text(frame_identity(place), path),
-                                 key_pair((uint64_t)place->line, (uint64_t)place->offset)) |
+    const char *path = path_from(state->part->job.directory, frame_path(location));
+    uint64_t anywhere = key_pair(key_text(frame_identity(location), path),
+                                 key_pair((uint64_t)location->line, (uint64_t)location->offset)) |
                         1;
     map_put(&state->lines, here, (int64_t)anywhere);
     return anywhere;
@@ -69,9 +70,9 @@ static void add_totals(totals *sums, const totals *part)
 static shared_reason *find_reason(merger *state, const reason *said)
 {
     uint64_t code = key_text(0, said->code), key = key_text(code, said->message);
-    shared_reason *known = table_find(state->reasons, key);
-    if (known != NULL)
-        return known;
+    shared_reason *existing = table_find(state->reasons, key);
+    if (existing != NULL)
+        return existing;
     pool *memory = &state->whole.memory;
     int64_t wordings = map_get(&state->wordings, code) + 1;
     map_put(&state->wordings, code, wordings);
@@ -176,14 +177,14 @@ report merger_close(merger *state)
 {
     report result = state->first;
     if (state->jobs.count == 1) {
-        doubt_absent_ranks(&result);
+        doubt_missing_ranks_alone(&result);
         report_free(&state->whole);
     } else {
         finish_findings(state);
         finish_reasons(state);
         sort_profile(&state->whole.profile);
         sort_gpu_profile(&state->whole.gpu);
-        call_roll(&state->present, &state->whole);
+        doubt_missing_ranks(&state->present, &state->whole);
         result = state->whole;
     }
     each (entry, state->present)

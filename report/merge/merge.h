@@ -19,6 +19,6 @@ void merger_add(merger *state, const char *name, report *part);
 report merger_close(merger *state);
 
 /* That last step alone, for a report that is not merged. */
-void doubt_absent_ranks(report *result);
+void doubt_missing_ranks_alone(report *result);
 
 #endif

@@ -6,14 +6,14 @@
 #include "report/merge/merge.h"
 
 /* The ranks of one world size that a capture holds. */
-typedef struct attendance {
+typedef struct captured_ranks {
     const char *capture; /* NULL if there is only the one */
     int64_t began_s;
     int64_t ended_s;
     rank_set ranks;
-} attendance;
+} captured_ranks;
 
-typedef ARRAY(attendance) roster;
+typedef ARRAY(captured_ranks) ranks_by_capture;
 
 /* A reason, with the parts that gave it. */
 typedef struct shared_reason {
@@ -35,7 +35,7 @@ struct merger {
     report first; /* waits until there is a second, so that a report alone stays as it is */
     const char *first_name;
     map jobs; /* those that it has had */
-    roster present;
+    ranks_by_capture present;
     TABLE(shared_reason) reasons;
     map wordings; /* how many there are of each reason's code */
     TABLE(shared_finding) findings;
@@ -52,7 +52,7 @@ struct merger {
 };
 
 /* Equal for the same line in any part, even where each host has its own folder for the code. */
-uint64_t line_key(merger *state, const frame *place);
+uint64_t line_key(merger *state, const frame *location);
 
 /* The part's ranks, or else its file's name. */
 const char *part_label(merger *state);
@@ -62,7 +62,7 @@ void merge_profiles(merger *state);
 void finish_findings(merger *state);
 
 /* Adds a reason for each job on the roster that lacks ranks, and warns of ranks that come twice. */
-void call_roll(roster *present, report *result);
+void doubt_missing_ranks(ranks_by_capture *present, report *result);
 
 /* The sum of those that are known. */
 static inline int64_t sum_known(int64_t first, int64_t second)

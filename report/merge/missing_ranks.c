@@ -6,8 +6,8 @@
 #include "report/merge/merging.h"
 
 typedef struct launch {
-    const attendance *first;
-    const attendance *end;
+    const captured_ranks *first;
+    const captured_ranks *end;
     int64_t ended_s;
     rank_set ranks;
     rank_set repeated;
@@ -15,14 +15,14 @@ typedef struct launch {
 
 static int by_world_and_time(const void *left_entry, const void *right_entry)
 {
-    const attendance *left = left_entry, *right = right_entry;
+    const captured_ranks *left = left_entry, *right = right_entry;
     int order = ORDER(left->ranks.world_size, right->ranks.world_size);
     if (order == 0)
         order = ORDER(left->began_s, right->began_s);
     return order != 0 ? order : ORDER(left->ranks.items[0].first, right->ranks.items[0].first);
 }
 
-static void admit(launch *job, const attendance *entry)
+static void admit(launch *job, const captured_ranks *entry)
 {
     each (range, entry->ranks)
         for (int64_t rank = range->first; rank <= range->last; rank++)
@@ -32,7 +32,7 @@ static void admit(launch *job, const attendance *entry)
 }
 
 /* The ranks of a job have one world size, and work at the same time. */
-static launch next_launch(const attendance *first, const attendance *end)
+static launch next_launch(const captured_ranks *first, const captured_ranks *end)
 {
     launch job = {.first = first, .end = first, .ended_s = first->began_s};
     while (job.end < end && job.end->ranks.world_size == first->ranks.world_size &&
@@ -41,8 +41,8 @@ static launch next_launch(const attendance *first, const attendance *end)
     return job;
 }
 
-static const char *explain_absence(const launch *job, const rank_set *absent, const roster *present,
-                                   pool *memory)
+static const char *explain_absence(const launch *job, const rank_set *absent,
+                                   const ranks_by_capture *present, pool *memory)
 {
     const char *news = pool_format(memory, "%s %s missing", rank_set_name(absent, memory),
                                    rank_set_size(absent) == 1 ? "is" : "are");
@@ -56,7 +56,7 @@ static const char *explain_absence(const launch *job, const rank_set *absent, co
         news, job->first->capture);
 }
 
-static void judge_launch(const launch *job, const roster *present, report *result)
+static void judge_launch(const launch *job, const ranks_by_capture *present, report *result)
 {
     pool *memory = &result->memory;
     rank_set absent = rank_set_gaps(&job->ranks);
@@ -70,7 +70,7 @@ static void judge_launch(const launch *job, const roster *present, report *resul
                          rank_set_name(&job->repeated, memory)));
 }
 
-void call_roll(roster *present, report *result)
+void doubt_missing_ranks(ranks_by_capture *present, report *result)
 {
     sort(*present, by_world_and_time);
     for (size_t next = 0; next < present->count;) {
@@ -83,11 +83,11 @@ void call_roll(roster *present, report *result)
     result->verdict = verdict_of(result);
 }
 
-void doubt_absent_ranks(report *result)
+void doubt_missing_ranks_alone(report *result)
 {
-    roster present = {0};
+    ranks_by_capture present = {0};
     each (world, result->job.worlds)
         push(present, {.ranks = *world});
-    call_roll(&present, result);
+    doubt_missing_ranks(&present, result);
     free(present.items);
 }

@@ -38,8 +38,8 @@ static void add_op_time(op_time *sum, op_time part)
 static void merge_lines_and_ops(merger *state, profile *whole, const profile *part)
 {
     each (line, part->lines) {
-        line_profile *sum =
-            row_of(state, whole->lines, line_key(state, line->place), {.place = line->place});
+        line_profile *sum = row_of(state, whole->lines, line_key(state, line->location),
+                                   {.location = line->location});
         sum->added += line->added;
         sum->bytes += line->bytes;
         sum->runs += line->runs;
@@ -59,8 +59,8 @@ static void merge_runs(merger *state, profile *whole, const profile *part)
 {
     each (ran, part->signatures) {
         signature_profile *sum =
-            row_of(state, whole->signatures, key_text(line_key(state, ran->place), ran->label),
-                   {ran->label, ran->place, .median_ns = UNKNOWN, .p99_ns = UNKNOWN});
+            row_of(state, whole->signatures, key_text(line_key(state, ran->location), ran->label),
+                   {ran->label, ran->location, .median_ns = UNKNOWN, .p99_ns = UNKNOWN});
         sum->runs += ran->runs;
         sum->prepare_ns += ran->prepare_ns;
         sum->total_ns += ran->total_ns;
@@ -160,8 +160,9 @@ static void merge_shares(merger *state, gpu_shares *whole, const gpu_shares *par
 {
     each (share, *part) {
         uint64_t key =
-            share->place != NULL ? line_key(state, share->place) : key_text(0, share->name);
-        add_load(&row_of(state, *whole, key, {share->name, share->place, {0}})->load, share->load);
+            share->location != NULL ? line_key(state, share->location) : key_text(0, share->name);
+        add_load(&row_of(state, *whole, key, {share->name, share->location, {0}})->load,
+                 share->load);
     }
 }
 

@@ -7,10 +7,10 @@ typedef TABLE(line_change) changes_by_line;
 static void add_lines(changes_by_line *lines, const report *side, bool is_after)
 {
     each (line, side->profile.lines) {
-        line_change *change = table_get(*lines, frame_identity(line->place), {0});
+        line_change *change = table_get(*lines, frame_identity(line->location), {0});
         line_profile *sum = is_after ? &change->after : &change->before;
-        if (sum->place == NULL)
-            change->place = sum->place = line->place;
+        if (sum->location == NULL)
+            change->location = sum->location = line->location;
         sum->added += line->added;
         sum->runs += line->runs;
         sum->run_ns += line->run_ns;
@@ -25,13 +25,13 @@ static int by_size_of_change(const void *left_change, const void *right_change)
     if (order == 0)
         order = ORDER(llabs(right->after.run_ns - right->before.run_ns),
                       llabs(left->after.run_ns - left->before.run_ns));
-    return order != 0 ? order : frame_order(left->place, right->place);
+    return order != 0 ? order : frame_order(left->location, right->location);
 }
 
 /* A late addition that has become growth is not fixed, nor is one that was growth new. */
 static uint64_t growth_key(const finding *found)
 {
-    return key_pair(KIND_GROWTH, frame_identity(found->place));
+    return key_pair(KIND_GROWTH, frame_identity(found->location));
 }
 
 static finding_list only_in(const report *one, const report *other)

@@ -5,7 +5,7 @@
 #include "report/model/report.h"
 
 typedef struct line_change {
-    const frame *place; /* in the new capture, if it is there */
+    const frame *location; /* in the new capture, if it is there */
     line_profile before;
     line_profile after;
 } line_change;

@@ -9,18 +9,18 @@
 
 const frame unknown_frame = {.offset = UNKNOWN};
 
-const char *frame_path(const frame *place)
+const char *frame_path(const frame *location)
 {
-    if (place->file != NULL)
-        return place->short_file != NULL ? place->short_file : place->file;
-    return place->module != NULL ? place->module : "?";
+    if (location->file != NULL)
+        return location->short_file != NULL ? location->short_file : location->file;
+    return location->module != NULL ? location->module : "?";
 }
 
-uint64_t frame_line_key(const frame *place)
+uint64_t frame_line_key(const frame *location)
 {
-    if (place->line > 0)
-        return key_text((uint64_t)place->line, place->file);
-    return key_text(key_text((uint64_t)place->offset, place->module), place->function);
+    if (location->line > 0)
+        return key_text((uint64_t)location->line, location->file);
+    return key_text(key_text((uint64_t)location->offset, location->module), location->function);
 }
 
 /* As it would come back from a baseline, which holds only valid UTF-8. */
@@ -32,15 +32,15 @@ static uint64_t key_valid_text(uint64_t key, const char *text)
     return key;
 }
 
-uint64_t frame_function_key(const frame *place)
+uint64_t frame_function_key(const frame *location)
 {
-    return key_valid_text(key_valid_text(0, basename(frame_path(place))), place->function);
+    return key_valid_text(key_valid_text(0, basename(frame_path(location))), location->function);
 }
 
-uint64_t frame_identity(const frame *place)
+uint64_t frame_identity(const frame *location)
 {
-    const char *source = place->source != NULL ? place->source : "";
-    bool is_python = ends_with(frame_path(place), ".py");
+    const char *source = location->source != NULL ? location->source : "";
+    bool is_python = ends_with(frame_path(location), ".py");
     char *code = allocate(strlen(source) + 1), *end = code, quote = '\0';
     for (; *source != '\0'; source++) {
         bool is_comment = *source == '#' ||
@@ -52,7 +52,7 @@ uint64_t frame_identity(const frame *place)
         if (!isspace((unsigned char)*source))
             *end++ = *source;
     }
-    uint64_t key = key_valid_text(frame_function_key(place), code);
+    uint64_t key = key_valid_text(frame_function_key(location), code);
     free(code);
     return key;
 }

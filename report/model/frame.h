@@ -32,14 +32,14 @@ typedef ARRAY(frame) frames;
 extern const frame unknown_frame;
 
 /* The short file, else the file, else the module, else "?". */
-const char *frame_path(const frame *place);
+const char *frame_path(const frame *location);
 
 /* Equal for frames at the same line, or at the same address where there is no line. */
-uint64_t frame_line_key(const frame *place);
+uint64_t frame_line_key(const frame *location);
 
 /* These stay the same when the checkout moves, or the line is moved, indented or commented on. */
-uint64_t frame_function_key(const frame *place);
-uint64_t frame_identity(const frame *place);
+uint64_t frame_function_key(const frame *location);
+uint64_t frame_identity(const frame *location);
 
 /* For sorting: by file, then line. */
 int frame_order(const frame *left, const frame *right);

@@ -14,8 +14,8 @@ typedef struct gpu_load {
 } gpu_load;
 
 typedef struct gpu_share {
-    const char *name;   /* of a kernel, a direction or an op type; NULL for a line */
-    const frame *place; /* NULL unless it is a line's */
+    const char *name;      /* of a kernel, a direction or an op type; NULL for a line */
+    const frame *location; /* NULL unless it is a line's */
     gpu_load load;
 } gpu_share;
 

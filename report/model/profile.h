@@ -24,7 +24,7 @@ typedef struct op_time {
 } op_time;
 
 typedef struct line_profile {
-    const frame *place;
+    const frame *location;
     int64_t added;
     int64_t bytes;
     op_time executed; /* by the nodes that it added */
@@ -41,7 +41,7 @@ typedef struct op_profile {
 /* One row for the same fetches at the same line, and one for all of a line's one-off signatures. */
 typedef struct signature_profile {
     const char *label;
-    const frame *place;
+    const frame *location;
     int64_t runs;
     int64_t prepare_ns;
     int64_t total_ns;
@@ -64,7 +64,7 @@ typedef struct process_profile {
 /* The highest value in each equal slice of the timeline, so that spikes survive, or UNKNOWN. */
 typedef struct series {
     const char *label; /* either may be NULL */
-    const frame *place;
+    const frame *location;
     int64_t values[TIMELINE_POINTS];
 } series;
 

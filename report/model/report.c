@@ -60,10 +60,10 @@ void op_counts_add(op_counts *ops, const char *op, int64_t count)
     push(*ops, {op, count});
 }
 
-void stretch_to(stretch *during, int64_t process, int64_t time_ns)
+void time_range_extend(time_range *during, int64_t process, int64_t time_ns)
 {
     if (during->process == 0)
-        *during = (stretch){process, time_ns, time_ns};
+        *during = (time_range){process, time_ns, time_ns};
     if (during->process != process)
         return;
     during->begin_ns = time_ns < during->begin_ns ? time_ns : during->begin_ns;

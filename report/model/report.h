@@ -13,7 +13,7 @@
 
 typedef struct related_frame {
     const char *role;
-    const frame *place;
+    const frame *location;
     int64_t added; /* for a budget: how much this line adds to the graph, or to its growth */
 } related_frame;
 
@@ -25,11 +25,11 @@ typedef struct op_count {
 typedef ARRAY(op_count) op_counts;
 
 /* A time in the life of one process. Zero-initialised, it is none. */
-typedef struct stretch {
+typedef struct time_range {
     int64_t process;
     int64_t begin_ns;
     int64_t end_ns;
-} stretch;
+} time_range;
 
 /* Notes are shown in this order. */
 typedef enum finding_kind {
@@ -53,9 +53,9 @@ typedef struct finding {
     const char *runtime;
     const char *unit;
 
-    const frame *place; /* the blamed frame: one of the stack */
-    const frame *loop;  /* NULL if no loop is known around it */
-    frames stack;       /* innermost first */
+    const frame *location; /* the blamed frame: one of the stack */
+    const frame *loop;     /* NULL if no loop is known around it */
+    frames stack;          /* innermost first */
     ARRAY(related_frame) related;
     rank_set ranks; /* that it affects; empty with no launcher */
 
@@ -73,7 +73,7 @@ typedef struct finding {
     int64_t last_latency_ns;
     int64_t build_ns; /* spent on the line's traces or compiles, and in their calls */
     int64_t call_ns;
-    stretch during;         /* from its first iteration to its last */
+    time_range during;      /* from its first iteration to its last */
     int64_t gpu_watched_ns; /* how much of that the GPU was watched for, and did nothing in */
     int64_t gpu_idle_ns;
 
@@ -125,7 +125,7 @@ typedef struct totals {
 } totals;
 
 typedef struct graph_line {
-    const frame *place;
+    const frame *location;
     int64_t site;
     int64_t count;
 } graph_line;
@@ -168,7 +168,7 @@ verdict verdict_of(const report *result);
 void op_counts_add(op_counts *ops, const char *op, int64_t count);
 
 /* Extends the stretch to `time_ns`, unless it is of another process. */
-void stretch_to(stretch *during, int64_t process, int64_t time_ns);
+void time_range_extend(time_range *during, int64_t process, int64_t time_ns);
 
 void finding_free(finding *found);
 void report_free(report *result);

@@ -21,10 +21,10 @@ static void write_case(FILE *out, phrasebook *words, const finding *found)
     fprintf(out, "    <testcase classname=\"graphbloat.%s\"", kind);
     write_attribute(
         out, "name",
-        pool_format(&words->memory, "%s [%s]", phrase_frame(words, found->place), found->id));
-    write_attribute(out, "file", frame_path(found->place));
-    if (found->place->line > 0)
-        fprintf(out, " line=\"%" PRId64 "\"", found->place->line);
+        pool_format(&words->memory, "%s [%s]", phrase_frame(words, found->location), found->id));
+    write_attribute(out, "file", frame_path(found->location));
+    if (found->location->line > 0)
+        fprintf(out, " line=\"%" PRId64 "\"", found->location->line);
     fprintf(out, ">\n      <%s", element);
     if (found->suppressed_by != NULL) {
         write_attribute(out, "message",

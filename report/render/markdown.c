@@ -42,26 +42,26 @@ static void write_code(FILE *out, const char *text, bool is_in_table)
     free(shown);
 }
 
-static const char *excerpt_line(phrasebook *words, const frame *place)
+static const char *excerpt_line(phrasebook *words, const frame *location)
 {
-    if (place == NULL || place->source == NULL)
+    if (location == NULL || location->source == NULL)
         return "";
-    const char *source = pool_adopt(&words->memory, shorten(printable(place->source), MAX_SPAN));
-    return pool_format(&words->memory, "%5" PRId64 " | %s\n", place->line, source);
+    const char *source = pool_adopt(&words->memory, shorten(printable(location->source), MAX_SPAN));
+    return pool_format(&words->memory, "%5" PRId64 " | %s\n", location->line, source);
 }
 
 static void write_finding(FILE *out, phrasebook *words, const finding *found)
 {
     fprintf(out, "\n### %s: %s at ", found->is_error ? "Error" : "Note",
             finding_kind_name(found->kind));
-    write_code(out, phrase_frame(words, found->place), false);
+    write_code(out, phrase_frame(words, found->location), false);
     const frame *loop = shown_loop(found);
-    bool has_loop_above =
-        loop != NULL && equals(loop->file, found->place->file) && loop->line < found->place->line;
+    bool has_loop_above = loop != NULL && equals(loop->file, found->location->file) &&
+                          loop->line < found->location->line;
     char *block =
         shorten(checked(strdup(pool_format(
                     &words->memory, "%s%s\n%s", excerpt_line(words, has_loop_above ? loop : NULL),
-                    excerpt_line(words, found->place), phrase_finding(words, found)))),
+                    excerpt_line(words, found->location), phrase_finding(words, found)))),
                 MAX_BLOCK);
     size_t fence = longest_backtick_run(block) + 3;
     fputs("\n\n", out);
@@ -75,7 +75,7 @@ static void write_finding(FILE *out, phrasebook *words, const finding *found)
 static void write_item(FILE *out, phrasebook *words, const char *lead, const finding *found)
 {
     fprintf(out, "- %s%s at ", lead, finding_kind_name(found->kind));
-    write_code(out, phrase_frame(words, found->place), false);
+    write_code(out, phrase_frame(words, found->location), false);
     fputs(phrase_ranks(words, ", on ", &found->ranks), out);
     if (found->suppressed_by != NULL) {
         fputs(", by ", out);
@@ -146,9 +146,9 @@ void render_markdown_diff(const comparison *changes, const render_target *target
         fputs("\n| Line | Units | Runs | Latency |\n| --- | ---: | ---: | ---: |\n", out);
     for (size_t i = 0; i < changes->lines.count && i < ROWS_SHOWN; i++) {
         const line_change *change = &changes->lines.items[i];
-        bool is_gone = change->after.place == NULL;
+        bool is_gone = change->after.location == NULL;
         fputs("| ", out);
-        write_code(out, phrase_frame(is_gone ? &before : &after, change->place), true);
+        write_code(out, phrase_frame(is_gone ? &before : &after, change->location), true);
         fprintf(out, "%s | %s | %s | %s |\n", is_gone ? " (old)" : "",
                 phrase_count_change(&after, change->before.added, change->after.added),
                 phrase_count_change(&after, change->before.runs, change->after.runs),

@@ -35,7 +35,7 @@ static bool is_free_or_sqlites(const char *path, const char *capture)
         return true;
     bool has_same_owner = stat(capture, &database) == 0 && database.st_uid == entry.st_uid;
     return S_ISREG(entry.st_mode) && entry.st_nlink <= 1 &&
-           (has_same_owner || !is_planted(path, &entry)) && has_sqlite_header(path);
+           (has_same_owner || !is_foreign_file(path, &entry)) && has_sqlite_header(path);
 }
 
 bool journal_check(const char *capture, problem *trouble)

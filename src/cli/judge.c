@@ -41,7 +41,8 @@ const format *find_format(const char *name, bool is_for_diff)
     return NULL;
 }
 
-bool judge_capture(const char *path, const inquest *asked, report *result, problem *trouble)
+bool judge_capture(const char *path, const analysis_options *asked, report *result,
+                   problem *trouble)
 {
     problem uncollected;
     bool is_collected = collect_leftovers(path, &uncollected);
@@ -69,7 +70,7 @@ static bool judge_all(const request *asked, const gate *rules, report *result, p
     for (size_t i = 0; ok && i < asked->captures.count; i++) {
         const char *path = asked->captures.items[i];
         report part;
-        ok = judge_capture(path, &(inquest){rules, asked->format->depth}, &part, trouble);
+        ok = judge_capture(path, &(analysis_options){rules, asked->format->depth}, &part, trouble);
         if (ok)
             merger_add(all, path, &part);
     }

@@ -16,7 +16,8 @@ typedef struct format {
 const format *find_format(const char *name, bool is_for_diff);
 
 /* Collects any leftovers, and analyses the capture. On success the caller frees `result`. */
-bool judge_capture(const char *path, const inquest *asked, report *result, problem *trouble);
+bool judge_capture(const char *path, const analysis_options *asked, report *result,
+                   problem *trouble);
 
 void say_warnings(const report *result);
 

@@ -68,7 +68,7 @@ bool output_open(output *to, const char *path, problem *trouble)
     FILE *stream = is_stream ? fopen(path, "ae") : fopen(to->draft.text, "wxe");
     if (stream == NULL)
         return fail(trouble, "cannot write %s: %m", path);
-    if (exists && !is_stream && !is_planted(to->final.text, &file))
+    if (exists && !is_stream && !is_foreign_file(to->final.text, &file))
         fchmod(fileno(stream), file.st_mode & 0777);
     to->target = (render_target){stream, wants_colour(stream)};
     return true;

@@ -66,7 +66,7 @@ static void note_missing(collector *state, const char *message)
     store_do(state->capture, "add_doubt", TEXT("data-missing"), TEXT(message));
 }
 
-static void save_place(collector *state, const source *one)
+static void save_position(collector *state, const source *one)
 {
     store_do(state->capture, "save_stream", TEXT(one->records.name), INTEGER(one->writer.process),
              INTEGER(one->records.segment), INTEGER(one->records.offset));
@@ -105,7 +105,7 @@ static void resume_or_begin(collector *state, source *one)
     one->writer.process = store_do(state->capture, "add_process", INTEGER(page->pid),
                                    INTEGER(page->parent_pid), TEXT(command));
     store_rank(state, one->writer.process, page->rank);
-    save_place(state, one);
+    save_position(state, one);
 }
 
 static void open_new_streams(collector *state)
@@ -155,7 +155,7 @@ static bool read_stream(collector *state, source *one)
         note_missing(state, "part of the spool was damaged or deleted before it was stored");
     if (count > 0 || dropped != one->dropped || one->is_spent) {
         one->dropped = dropped;
-        save_place(state, one);
+        save_position(state, one);
     }
     return count == RECORDS_PER_STEP;
 }

@@ -58,7 +58,8 @@ static void read_last_line(const char *path, char *last, size_t size)
 static bool read_capture(const char *path, report *seen, problem *trouble)
 {
     store *capture = collect_leftovers(path, trouble) ? store_open(path, trouble) : NULL;
-    bool ok = capture != NULL && analyse(capture, &(inquest){.depth = DEPTH_REPORT}, seen, trouble);
+    bool ok = capture != NULL &&
+              analyse(capture, &(analysis_options){.depth = DEPTH_REPORT}, seen, trouble);
     store_close(capture);
     return ok;
 }

@@ -104,12 +104,12 @@ int child_start(child *job, char *const *command, const gb_job_config *ticket, p
         return STATUS_RUN_FAILED;
     sigset_t awaited = awaited_signals();
     sigprocmask(SIG_BLOCK, &awaited, &job->original_mask);
-    witness_start(&job->group);
+    sentinel_start(&job->group);
     job->pid = -1;
     int error = spawn(job, command, probe, ticket);
     if (error == 0)
         return 0;
-    witness_stop(&job->group);
+    sentinel_stop(&job->group);
     bool is_unknown = error == ENOENT && !contains(command[0], "/");
     bool lacks_interpreter = error == ENOENT && access(command[0], F_OK) == 0 && !is_unknown;
     fail(trouble, "cannot run %s: %s", command[0],
@@ -137,7 +137,7 @@ bool child_outlives(child *job, pid_t other)
         int number = sigwaitinfo(&awaited, NULL);
         if (number < 0 || number == SIGCHLD)
             continue;
-        if (!witness_saw(&job->group, number) || getpgid(job->pid) != getpgrp())
+        if (!sentinel_saw(&job->group, number) || getpgid(job->pid) != getpgrp())
             kill(job->pid, number);
     }
     return false;
@@ -149,7 +149,7 @@ int child_wait(child *job)
     int status = 0;
     child_outlives(job, -1);
     waitpid(job->pid, &status, 0);
-    witness_stop(&job->group);
+    sentinel_stop(&job->group);
     /* What ended the job is not also meant for the report, but a new signal is. */
     while (sigtimedwait(&awaited, NULL, &(struct timespec){0}) > 0)
         continue;

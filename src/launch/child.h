@@ -13,7 +13,7 @@
 typedef struct child {
     pid_t pid;
     sigset_t original_mask;
-    witness group;
+    signal_sentinel group;
 } child;
 
 bool find_probe(char path[PATH_MAX], problem *trouble);

@@ -17,7 +17,7 @@ enum {
     STEPS_PER_AGE = 8,
     STEP_AT_END_MS = 10,
     STRAGGLER_GRACE_MS = 2000, /* how long the owner waits for processes that outlive the job */
-    STRAY_SEARCH_MS = 500,
+    UNWATCHED_SEARCH_MS = 500,
     ANALYSIS_MS = 500,
     FIRST_RETRY_MS = 200, /* after the capture could not be written; it doubles */
     LAST_RETRY_MS = 60 * 1000,
@@ -27,22 +27,22 @@ enum {
 
 #define MILLISECOND UINT64_C(1000000)
 
-typedef struct follower {
+typedef struct collector_process {
     const spool *events;
     store *capture;
     collector *state;
     const gate *warnings;     /* NULL for none */
     const char *gpu_obstacle; /* NULL once it is stored */
-    char *stray;
+    char *unwatched;
     map harmless_programs;
     map warned_lines;
     int64_t judged_additions;
     uint64_t next_analysis_ns;
-    uint64_t next_stray_search_ns;
+    uint64_t next_search_ns;
     uint64_t over_since_ns;
-} follower;
+} collector_process;
 
-static void warn_of_new_lines(follower *self)
+static void warn_of_new_lines(collector_process *self)
 {
     uint64_t begin_ns = gb_now_ns();
     if (begin_ns < self->next_analysis_ns ||
@@ -54,16 +54,17 @@ static void warn_of_new_lines(follower *self)
     }
     report result;
     problem ignored;
-    if (!analyse(self->capture, &(inquest){.gate = self->warnings, .depth = DEPTH_FINDINGS},
-                 &result, &ignored))
+    if (!analyse(self->capture,
+                 &(analysis_options){.gate = self->warnings, .depth = DEPTH_FINDINGS}, &result,
+                 &ignored))
         return;
     each (found, result.findings) {
-        uint64_t line = frame_line_key(found->place);
+        uint64_t line = frame_line_key(found->location);
         if (!found->is_error || map_get(&self->warned_lines, line) != 0 ||
             spool_job_is_over(self->events))
             continue;
         map_put(&self->warned_lines, line, true);
-        if (is_in_chorus())
+        if (is_secondary_rank())
             warn_in_a_line(&result, found);
         else
             render_warning(&result, found, &(render_target){stderr, wants_colour(stderr)});
@@ -75,24 +76,25 @@ static void warn_of_new_lines(follower *self)
         begin_ns + ANALYSIS_MS * MILLISECOND + REST_PER_ANALYSIS * (gb_now_ns() - begin_ns);
 }
 
-static void search_for_strays(follower *self)
+static void search_for_unwatched(collector_process *self)
 {
-    if (self->stray != NULL || gb_now_ns() < self->next_stray_search_ns)
+    if (self->unwatched != NULL || gb_now_ns() < self->next_search_ns)
         return;
-    self->stray = find_stray((int)self->events->job->owner.pid, &self->harmless_programs);
-    if (self->stray != NULL)
-        collector_doubt(self->state, self->stray);
-    self->next_stray_search_ns = gb_now_ns() + STRAY_SEARCH_MS * MILLISECOND;
+    self->unwatched =
+        find_unwatched_process((int)self->events->job->owner.pid, &self->harmless_programs);
+    if (self->unwatched != NULL)
+        collector_doubt(self->state, self->unwatched);
+    self->next_search_ns = gb_now_ns() + UNWATCHED_SEARCH_MS * MILLISECOND;
 }
 
 /* Lets the owner go, and with it whoever is reading the job's standard error. */
-static void settle(follower *self)
+static void settle(collector_process *self)
 {
     silence(STDERR_FILENO);
     gb_phase_enter(self->events->job, GB_JOB_SETTLED);
 }
 
-static void wait_for_stragglers(follower *self)
+static void wait_for_stragglers(collector_process *self)
 {
     if (self->over_since_ns == 0)
         self->over_since_ns = gb_now_ns();
@@ -103,18 +105,18 @@ static void wait_for_stragglers(follower *self)
 }
 
 /* Steps are short at first, so that a short job gets its memory sampled too. */
-static long pause_ms(const follower *self)
+static long pause_ms(const collector_process *self)
 {
     uint64_t age_ms = (gb_now_ns() - self->events->job->started_ns) / MILLISECOND;
     return age_ms / STEPS_PER_AGE < STEP_MS ? 1 + (long)(age_ms / STEPS_PER_AGE) : STEP_MS;
 }
 
-static progress take_step(follower *self, progress last)
+static progress take_step(collector_process *self, progress last)
 {
     problem ignored;
     bool is_over = spool_job_is_over(self->events);
     if (!is_over)
-        search_for_strays(self);
+        search_for_unwatched(self);
     if (!is_over && self->warnings != NULL)
         warn_of_new_lines(self);
     if (last == COLLECT_WAITING && is_over)
@@ -128,7 +130,7 @@ static progress take_step(follower *self, progress last)
 }
 
 /* Returns COLLECT_COMPLETE or COLLECT_FAILED. */
-static progress collect_until_failure(follower *self, const char *capture)
+static progress collect_until_failure(collector_process *self, const char *capture)
 {
     problem ignored;
     self->capture = store_open(capture, &ignored);
@@ -137,8 +139,8 @@ static progress collect_until_failure(follower *self, const char *capture)
     self->judged_additions = 0;
     if (self->state != NULL && self->gpu_obstacle != NULL)
         collector_note_gpu(self->state, self->gpu_obstacle[0] != '\0' ? self->gpu_obstacle : NULL);
-    if (self->state != NULL && self->stray != NULL)
-        collector_doubt(self->state, self->stray);
+    if (self->state != NULL && self->unwatched != NULL)
+        collector_doubt(self->state, self->unwatched);
     progress result = self->state != NULL ? COLLECT_BEHIND : COLLECT_FAILED;
     while (result == COLLECT_BEHIND || result == COLLECT_WAITING)
         result = take_step(self, result);
@@ -151,7 +153,7 @@ static progress collect_until_failure(follower *self, const char *capture)
  * keeps the events, and whoever reads the capture next meets the cause. */
 static void follow(const claim *published, const gate *warnings, const char *gpu_obstacle)
 {
-    follower self = {
+    collector_process self = {
         .events = &published->events, .warnings = warnings, .gpu_obstacle = gpu_obstacle};
     progress result = collect_until_failure(&self, published->capture);
     for (int delay_ms = FIRST_RETRY_MS; result == COLLECT_FAILED && !spool_job_is_over(self.events);
@@ -161,7 +163,7 @@ static void follow(const claim *published, const gate *warnings, const char *gpu
             gb_phase_await(self.events->job, GB_JOB_ENDED, STEP_MS);
         result = collect_until_failure(&self, published->capture);
     }
-    free(self.stray);
+    free(self.unwatched);
     map_free(&self.harmless_programs);
     map_free(&self.warned_lines);
     if (result == COLLECT_COMPLETE)
@@ -182,7 +184,7 @@ static void detach(const spool *events, bool keeps_standard_error)
         silence(STDERR_FILENO);
 }
 
-pid_t start_follower(claim *published, const gate *warnings, const char *gpu_obstacle)
+pid_t start_collector_process(claim *published, const gate *warnings, const char *gpu_obstacle)
 {
     const gb_job_page *job = published->events.job;
     bool is_wrapper = job->owner.pid == (uint64_t)getpid();

@@ -11,6 +11,6 @@
 /* Forks the follower, and hands it the spool's lock. Unless `warnings` is NULL, it reports each
  * line that fails that gate on standard error while the job runs. Returns its id, or -1: the spool
  * is then collected later. `gpu_obstacle` is NULL without --gpu, and empty if there is none. */
-pid_t start_follower(claim *published, const gate *warnings, const char *gpu_obstacle);
+pid_t start_collector_process(claim *published, const gate *warnings, const char *gpu_obstacle);
 
 #endif

@@ -8,20 +8,20 @@
 #include "report/render/wording/phrases.h"
 #include "src/terminal/terminal.h"
 
-bool is_in_crowd(void)
+bool is_multi_rank(void)
 {
     return gb_own_rank().world_size > 1U;
 }
 
-bool is_in_chorus(void)
+bool is_secondary_rank(void)
 {
-    return is_in_crowd() && gb_own_rank().number > 0U;
+    return is_multi_rank() && gb_own_rank().number > 0U;
 }
 
 static const char *name_finding(phrasebook *words, const finding *found)
 {
     return pool_format(&words->memory, "%s at %s", finding_kind_name(found->kind),
-                       phrase_frame(words, found->place));
+                       phrase_frame(words, found->location));
 }
 
 void warn_in_a_line(const report *result, const finding *found)
@@ -47,12 +47,12 @@ void report_in_a_line(const report *result, const char *capture)
     pool_free(&words.memory);
 }
 
-const char *name_in_crowd(const char *name, pool *memory)
+const char *name_for_rank(const char *name, pool *memory)
 {
     char path[PATH_MAX];
-    if (name == NULL || !is_in_crowd())
+    if (name == NULL || !is_multi_rank())
         return name;
-    if (!is_in_chorus() && !contains(name, "%r") && !contains(name, "%p"))
+    if (!is_secondary_rank() && !contains(name, "%r") && !contains(name, "%p"))
         say("warning: every rank writes its own report to %s. Put %%r in the name, or make one of "
             "them all with 'graphbloat report'.",
             name);
@@ -61,9 +61,9 @@ const char *name_in_crowd(const char *name, pool *memory)
 
 void leave_update_to_rank_0(gate_request *asked)
 {
-    if (!asked->updates || asked->baseline == NULL || !is_in_crowd())
+    if (!asked->updates || asked->baseline == NULL || !is_multi_rank())
         return;
-    if (is_in_chorus()) {
+    if (is_secondary_rank()) {
         asked->updates = false;
         asked->baseline = asked->max_growth = NULL;
     } else {

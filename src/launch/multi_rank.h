@@ -7,8 +7,8 @@
 #include "src/cli/gate_options.h"
 
 /* Whether this command is one of several ranks and, if so, not the first. */
-bool is_in_crowd(void);
-bool is_in_chorus(void);
+bool is_multi_rank(void);
+bool is_secondary_rank(void);
 
 /* Each of these says one line, or for a clean report none. */
 void warn_in_a_line(const report *result, const finding *found);
@@ -16,7 +16,7 @@ void report_in_a_line(const report *result, const char *capture);
 
 /* The name that a report of this rank is written to: in a crowd, %p, %h and %r are expanded. Takes
  * NULL. */
-const char *name_in_crowd(const char *name, pool *memory);
+const char *name_for_rank(const char *name, pool *memory);
 
 /* Keeps the ranks from racing to write one baseline. */
 void leave_update_to_rank_0(gate_request *asked);

@@ -12,19 +12,19 @@ enum {
     LAG_NS = 50 * 1000 * 1000
 };
 
-void witness_start(witness *group)
+void sentinel_start(signal_sentinel *group)
 {
     int ends[2];
-    *group = (witness){-1, -1};
+    *group = (signal_sentinel){-1, -1};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return;
-    *group = (witness){fork(), ends[0]};
+    *group = (signal_sentinel){fork(), ends[0]};
     if (group->pid == 0) {
         dup2(ends[1], STDIN_FILENO);
         silence(STDOUT_FILENO);
         silence(STDERR_FILENO);
         close_all_but(-1, -1);
-        execl("/proc/self/exe", WITNESS_NAME, NULL);
+        execl("/proc/self/exe", SENTINEL_NAME, NULL);
         _exit(1);
     }
     close(ends[1]);
@@ -38,7 +38,7 @@ static bool take_signal(int number, long patience_ns)
     return sigtimedwait(&only, NULL, &(struct timespec){.tv_nsec = patience_ns}) == number;
 }
 
-bool witness_saw(const witness *group, int number)
+bool sentinel_saw(const signal_sentinel *group, int number)
 {
     char message = (char)number;
     bool saw = send(group->channel, &message, 1, MSG_NOSIGNAL) == 1 &&
@@ -48,7 +48,7 @@ bool witness_saw(const witness *group, int number)
     return saw;
 }
 
-void witness_stop(witness *group)
+void sentinel_stop(signal_sentinel *group)
 {
     close(group->channel);
     if (group->pid > 0) {
@@ -57,7 +57,7 @@ void witness_stop(witness *group)
     }
 }
 
-int witness_main(void)
+int sentinel_main(void)
 {
     for (char message; read(STDIN_FILENO, &message, 1) == 1;) {
         message = take_signal(message, LAG_NS) ? 1 : 0;

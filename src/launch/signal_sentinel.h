@@ -10,20 +10,20 @@
 #include <sys/types.h>
 
 /* The command's argv[0] when it is the witness. It must not match `pkill -f graphbloat`. */
-#define WITNESS_NAME "signal-witness"
+#define SENTINEL_NAME "signal-sentinel"
 
-typedef struct witness {
+typedef struct signal_sentinel {
     pid_t pid;
     int channel;
-} witness;
+} signal_sentinel;
 
 /* Call it with the signals blocked. If it fails, the witness sees nothing. */
-void witness_start(witness *group);
+void sentinel_start(signal_sentinel *group);
 
-bool witness_saw(const witness *group, int number);
-void witness_stop(witness *group);
+bool sentinel_saw(const signal_sentinel *group, int number);
+void sentinel_stop(signal_sentinel *group);
 
 /* The witness's own main function. */
-int witness_main(void);
+int sentinel_main(void);
 
 #endif

@@ -26,7 +26,7 @@ static pid_t start_successor(const claim *published)
     }
     bool is_ours = again.events.is_locked && again.events.job != NULL &&
                    again.events.job->started_ns == published->events.job->started_ns;
-    pid_t successor = is_ours ? start_follower(&again, NULL, NULL) : -1;
+    pid_t successor = is_ours ? start_collector_process(&again, NULL, NULL) : -1;
     spool_close(&again.events);
     return successor;
 }
@@ -35,15 +35,15 @@ int supervise(child *job, claim *published, const gate *warnings, const char *gp
 {
     gb_job_page *page = published->events.job;
     page->worker = process_mark(job->pid);
-    pid_t follower = start_follower(published, warnings, gpu_obstacle);
-    for (int i = 0; i < MOST_SUCCESSORS && child_outlives(job, follower); i++) {
-        waitpid(follower, NULL, 0);
-        follower = start_successor(published);
+    pid_t collector_pid = start_collector_process(published, warnings, gpu_obstacle);
+    for (int i = 0; i < MOST_SUCCESSORS && child_outlives(job, collector_pid); i++) {
+        waitpid(collector_pid, NULL, 0);
+        collector_pid = start_successor(published);
     }
     int wait_status = child_wait(job);
     gb_phase_end_job(page, wait_status);
-    while (follower > 0 && !gb_phase_await(page, GB_JOB_SETTLED, POLL_MS))
-        if (waitpid(follower, NULL, WNOHANG) != 0)
+    while (collector_pid > 0 && !gb_phase_await(page, GB_JOB_SETTLED, POLL_MS))
+        if (waitpid(collector_pid, NULL, WNOHANG) != 0)
             break;
     spool_close(&published->events);
     return wait_status;

@@ -6,7 +6,7 @@
 #include "src/launch/collector_process.h"
 
 /* Returns the job's wait status once all that can be stored has been, and closes the claim's spool.
- * The last two arguments are start_follower's. */
+ * The last two arguments are start_collector_process's. */
 int supervise(child *job, claim *published, const gate *warnings, const char *gpu_obstacle);
 
 #endif

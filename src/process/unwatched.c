@@ -52,7 +52,7 @@ static bool has_text(const char *block, size_t size, const char *text)
 /* The environment is asked first: reading the maps of a large process holds up its threads. But a
  * process that sets its title overwrites it, and with no wrapper, /proc shows that of the owner and
  * its forks without the ticket that the owner made. */
-static bool is_stray(int pid, int owner)
+static bool is_unwatched(int pid, int owner)
 {
     size_t size, owner_size;
     char *environment = process_file(pid, "environ", &size), ticket[64];
@@ -96,7 +96,7 @@ static char *describe(int pid, const char *predicate)
     return checked(length >= 0 ? sentence : NULL);
 }
 
-char *find_stray(int pid, map *harmless)
+char *find_unwatched_process(int pid, map *harmless)
 {
     pids family = {0};
     char *sentence = NULL;
@@ -108,7 +108,7 @@ char *find_stray(int pid, map *harmless)
         if (is_static_runtime(member, harmless))
             sentence = describe(member, "has a runtime but is statically linked, so LD_PRELOAD has "
                                         "no effect: link it dynamically");
-        else if (member != getppid() && is_stray(member, pid)) /* our parent is the wrapper */
+        else if (member != getppid() && is_unwatched(member, pid)) /* our parent is the wrapper */
             sentence = describe(member, "loaded a runtime but is not recorded here: pass "
                                         "LD_PRELOAD and the GRAPHBLOAT_ variables on to it");
         add_children(member, &family);

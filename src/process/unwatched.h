@@ -7,6 +7,6 @@
 
 /* Returns a sentence about one such descendant of `pid`, for the caller to free, or NULL.
  * `harmless` remembers, from one call to the next, the programs that need not be read again. */
-char *find_stray(int pid, map *harmless);
+char *find_unwatched_process(int pid, map *harmless);
 
 #endif

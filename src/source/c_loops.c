@@ -122,7 +122,7 @@ static int innermost_loop(const parser *state)
     return 0;
 }
 
-loop_place c_loop_around(const char *text, int line)
+loop_location c_loop_around(const char *text, int line)
 {
     parser state = {.input = scan(text)};
     int found = 0;
@@ -132,5 +132,5 @@ loop_place c_loop_around(const char *text, int line)
             found = innermost_loop(&state);
         take_token(&state);
     }
-    return (loop_place){found, false};
+    return (loop_location){found, false};
 }

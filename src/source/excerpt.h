@@ -17,7 +17,7 @@ typedef enum language {
 
 typedef struct excerpt {
     char source[MAX_SOURCE_LINE]; /* empty if the text has no such line; long lines are cut */
-    loop_place loop;
+    loop_location loop;
     char loop_source[MAX_SOURCE_LINE];
 } excerpt;
 

@@ -5,12 +5,12 @@
 
 #include <stdbool.h>
 
-typedef struct loop_place {
+typedef struct loop_location {
     int line; /* 0 if there is no loop */
     bool is_comprehension;
-} loop_place;
+} loop_location;
 
-loop_place python_loop_around(const char *text, int line);
-loop_place c_loop_around(const char *text, int line);
+loop_location python_loop_around(const char *text, int line);
+loop_location c_loop_around(const char *text, int line);
 
 #endif

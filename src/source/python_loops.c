@@ -89,20 +89,20 @@ static statement take_statement(scanner *input)
     return found;
 }
 
-static loop_place innermost(const statement *current, const statement *blocks, int depth)
+static loop_location innermost(const statement *current, const statement *blocks, int depth)
 {
     /* What a `for` iterates over is evaluated once, but a `while` tests at every iteration. */
     if (current->kind == WHILE || (current->kind == FOR && !current->ends_in_colon))
-        return (loop_place){current->line, false};
+        return (loop_location){current->line, false};
     if (current->kind == DEFINITION && !current->ends_in_colon)
         depth = 0;
     while (depth-- > 0 && blocks[depth].kind != DEFINITION)
         if (blocks[depth].kind != PLAIN)
-            return (loop_place){blocks[depth].line, false};
-    return (loop_place){current->comprehension_line, current->comprehension_line != 0};
+            return (loop_location){blocks[depth].line, false};
+    return (loop_location){current->comprehension_line, current->comprehension_line != 0};
 }
 
-loop_place python_loop_around(const char *text, int line)
+loop_location python_loop_around(const char *text, int line)
 {
     statement blocks[MAX_NESTING];
     int depth = 0;
@@ -117,5 +117,5 @@ loop_place python_loop_around(const char *text, int line)
         if (current.ends_in_colon && depth < MAX_NESTING)
             blocks[depth++] = current;
     }
-    return (loop_place){0};
+    return (loop_location){0};
 }

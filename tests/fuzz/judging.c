@@ -54,8 +54,8 @@ void judge_and_render(const char *path)
     problem trouble;
     report result;
     store *capture = store_open(path, &trouble);
-    bool ok =
-        capture != NULL && analyse(capture, &(inquest){.depth = DEPTH_RUNS}, &result, &trouble);
+    bool ok = capture != NULL &&
+              analyse(capture, &(analysis_options){.depth = DEPTH_RUNS}, &result, &trouble);
     store_close(capture);
     if (!ok)
         return;

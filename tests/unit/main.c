@@ -38,11 +38,11 @@ path_name scratch_path(const char *name)
     return path;
 }
 
-static int remove_entry(const char *path, const struct stat *file, int type, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *file, int type, struct FTW *position)
 {
     (void)file;
     (void)type;
-    (void)place;
+    (void)position;
     return remove(path);
 }
 

@@ -29,7 +29,7 @@ static bool is_all_the_loop_had(const climber *one, const climb *path, const cir
         one->climbs[PACE_RUNS][CLIMB_DROPPED].rises > 0 ||
         around->runs - path->last_run > CLOSING_RUNS)
         return false;
-    if (climb_iterations(path) >= MANY_KEEPSAKES)
+    if (climb_iterations(path) >= MANY_KEPT_LOSSES)
         return true;
     bool rose_at_every_step = path->first_step == FEW_REPEATS && path->steps == path->rises;
     return rose_at_every_step &&

@@ -3,22 +3,22 @@
 #include "report/base/strings.h"
 
 /* The graph's size is that of its largest backward pass, which the job's length does not affect. */
-void read_autograd_nodes(evidence *known)
+void read_autograd_nodes(analysis_context *context)
 {
-    history *past = &known->past;
-    for (rows row = store_query(known->capture, "autograd_ops"); rows_next(&row);) {
+    history *past = &context->past;
+    for (rows row = store_query(context->capture, "autograd_ops"); rows_next(&row);) {
         graph_history *graph = table_find(past->graphs, row_integer(&row, "graph"));
         if (graph == NULL)
             continue;
         size_t index = (size_t)(graph - past->graphs.items);
         int64_t site = row_integer(&row, "site"), count = row_integer(&row, "count");
-        trail *path = table_get(past->trails, key_pair(index, (uint64_t)site),
-                                {.graph = index, .site = site});
-        int64_t in_pass = path->ops.count == 0 ? row_integer(&row, "in_pass") : 0;
+        site_additions *at_site = table_get(past->additions, key_pair(index, (uint64_t)site),
+                                            {.graph = index, .site = site});
+        int64_t in_pass = at_site->ops.count == 0 ? row_integer(&row, "in_pass") : 0;
         const char *op = row_text(&row, "op");
-        op_counts_add(&path->ops, pool_copy(known->sites.memory, op != NULL ? op : ""), count);
-        path->added += count;
-        path->passing += count - in_pass;
+        op_counts_add(&at_site->ops, pool_copy(context->sites.memory, op != NULL ? op : ""), count);
+        at_site->added += count;
+        at_site->transient += count - in_pass;
         graph->added += count;
         graph->size += in_pass;
         graph->parent = 0; /* a forked child counts only its own */
@@ -77,9 +77,9 @@ climbers climbers_load(store *capture)
     for (rows row = store_query(capture, "autograd_climbs"); rows_next(&row);) {
         climber *one =
             table_find(all, key_of(row_integer(&row, "graph"), row_integer(&row, "site")));
-        climb path = read_climb(&row);
+        climb at_site = read_climb(&row);
         if (one != NULL)
-            one->climbs[path.clock][path.role] = path;
+            one->climbs[at_site.clock][at_site.role] = at_site;
     }
     return all;
 }

@@ -3,7 +3,7 @@
 #ifndef REPORT_ANALYSIS_AUTOGRAD_CLIMBS_H
 #define REPORT_ANALYSIS_AUTOGRAD_CLIMBS_H
 
-#include "report/analysis/rules.h"
+#include "report/analysis/autograd/autograd.h"
 
 typedef enum pace {
     PACE_RUNS,
@@ -63,26 +63,27 @@ climbers climbers_load(store *capture);
 const climber *climber_beside(const climbers *all, const climber *one, int64_t site);
 
 /* Whether most of its steps, up to the last rise, left nodes. */
-static inline bool climb_is_dense(const climb *path)
+static inline bool climb_is_dense(const climb *at_site)
 {
-    return path->steps - path->stall < 2 * path->rises;
+    return at_site->steps - at_site->stall < 2 * at_site->rises;
 }
 
 /* How many iterations have left nodes. Those of the last two steps are not yet in the floor. */
-static inline int64_t climb_iterations(const climb *path)
+static inline int64_t climb_iterations(const climb *at_site)
 {
-    return path->rises + (climb_is_dense(path) && path->stall < 2 ? 2 - path->stall : 0);
+    return at_site->rises +
+           (climb_is_dense(at_site) && at_site->stall < 2 ? 2 - at_site->stall : 0);
 }
 
 /* Whether each step's nodes are built on the last's, and whether that is by adding to them. */
-static inline bool climb_is_chain(const climb *path)
+static inline bool climb_is_chain(const climb *at_site)
 {
-    return 2 * path->deepenings > path->rises;
+    return 2 * at_site->deepenings > at_site->rises;
 }
 
-static inline bool climb_is_sum(const climb *path)
+static inline bool climb_is_sum(const climb *at_site)
 {
-    return 2 * path->sums > path->rises;
+    return 2 * at_site->sums > at_site->rises;
 }
 
 typedef enum job_state {

@@ -15,9 +15,9 @@ typedef struct suspect {
     const climb *growth;
 } suspect;
 
-site_view site_to_blame(evidence *known, const climbers *all, const climber *one);
+site_view site_to_blame(analysis_context *context, const climbers *all, const climber *one);
 
 /* Leaves the ranks to the caller. */
-finding describe_kept_graph(evidence *known, const climbers *all, const suspect *group);
+finding describe_kept_graph(analysis_context *context, const climbers *all, const suspect *group);
 
 #endif

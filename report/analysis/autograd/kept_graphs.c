@@ -4,17 +4,17 @@
 #include "report/analysis/facts/thresholds.h"
 #include "report/base/strings.h"
 
-typedef struct inquiry {
-    evidence *known;
+typedef struct additions_search {
+    analysis_context *context;
     job_state state;
     climbers all;
     map served_by_line; /* by graph and line, the longest climb by laps that was served */
     TABLE(suspect) suspects;
-} inquiry;
+} additions_search;
 
-static uint64_t line_of(const inquiry *state, int64_t site)
+static uint64_t line_of(const additions_search *state, int64_t site)
 {
-    return frame_line_key(site_place(&state->known->sites, site));
+    return frame_line_key(site_location(&state->context->sites, site));
 }
 
 static const climber *final_holder(const climbers *all, const climber *one)
@@ -27,14 +27,14 @@ static const climber *final_holder(const climbers *all, const climber *one)
     return NULL;
 }
 
-static void gather(inquiry *state)
+static void gather(additions_search *state)
 {
     each (one, state->all) {
         int64_t served = climber_longest_served(one, PACE_LAPS);
         uint64_t line = served > 0 ? key_pair((uint64_t)one->graph, line_of(state, one->site)) : 0;
         if (served > map_get(&state->served_by_line, line))
             map_put(&state->served_by_line, line, served);
-        const graph_history *graph = table_find(state->known->past.graphs, one->graph);
+        const graph_history *graph = table_find(state->context->past.graphs, one->graph);
         if (one->holder == 0 || graph == NULL)
             continue;
         const climber *holder = final_holder(&state->all, one);
@@ -47,7 +47,7 @@ static void gather(inquiry *state)
 
 /* What is computed beside a rollout, or by the line that unrolls a forward in training, lives as
  * long as the nodes that backward does come for. */
-static void find_served(const inquiry *state, const climber *one, int64_t longest[PACES])
+static void find_served(const additions_search *state, const climber *one, int64_t longest[PACES])
 {
     longest[PACE_LAPS] =
         map_get(&state->served_by_line, key_pair((uint64_t)one->graph, line_of(state, one->site)));
@@ -61,7 +61,7 @@ static void find_served(const inquiry *state, const climber *one, int64_t longes
 
 /* One forward may be followed by a pass for each task. Their losses pile up until the next forward,
  * but all rest on that one, so its site has no climb. */
-static bool shares_each_forward(const inquiry *state, const climber *one)
+static bool shares_each_forward(const additions_search *state, const climber *one)
 {
     const climb *tasks = &one->climbs[PACE_RUNS][CLIMB_DROPPED];
     if (tasks->times < 2 || climb_iterations(tasks) > LONGEST_WINDOW)
@@ -76,9 +76,9 @@ static bool shares_each_forward(const inquiry *state, const climber *one)
 }
 
 /* torch.compile traces with fake tensors, and keeps some of their nodes with each compile. */
-static bool is_in_compiler(const inquiry *state, const climber *one)
+static bool is_in_compiler(const additions_search *state, const climber *one)
 {
-    frames stack = site_look_up(&state->known->sites, one->site).stack;
+    frames stack = site_look_up(&state->context->sites, one->site).stack;
     each (caller, stack)
         if (caller->file != NULL && ends_with(caller->file, "/torch/_dynamo/convert_frame.py"))
             return true;
@@ -86,7 +86,8 @@ static bool is_in_compiler(const inquiry *state, const climber *one)
 }
 
 /* A site that sums up each epoch has too few steps to show that it keeps every step's graph. */
-static void judge_sources(const inquiry *state, suspect *group, const circumstances *around)
+static void judge_sources(const additions_search *state, suspect *group,
+                          const circumstances *around)
 {
     const climber *one = group->holder;
     int64_t own_rises = one->climbs[PACE_RUNS][CLIMB_CURRENT].rises;
@@ -103,10 +104,10 @@ static void judge_sources(const inquiry *state, suspect *group, const circumstan
     }
 }
 
-static circumstances circumstances_of(const inquiry *state, const climber *one)
+static circumstances circumstances_of(const additions_search *state, const climber *one)
 {
     circumstances around = {.state = state->state};
-    for (rows row = store_query(state->known->capture, "backward_passes", INTEGER(one->graph));
+    for (rows row = store_query(state->context->capture, "backward_passes", INTEGER(one->graph));
          rows_next(&row);)
         around.runs = row_integer(&row, "all_runs");
     find_served(state, one, around.longest_served);
@@ -117,7 +118,7 @@ static circumstances circumstances_of(const inquiry *state, const climber *one)
 }
 
 /* The probe seeks holders only so often, and cannot name one whose call stack is unknown. */
-static bool grows_with_no_holder(const inquiry *state, const climber *one)
+static bool grows_with_no_holder(const additions_search *state, const climber *one)
 {
     bool has_climbed = false;
     for (pace clock = 0; clock < PACES; clock++)
@@ -129,7 +130,7 @@ static bool grows_with_no_holder(const inquiry *state, const climber *one)
     return climber_growth(one, &around) != NULL;
 }
 
-static void doubt_the_unjudged(const inquiry *state, report *result)
+static void doubt_the_unjudged(const additions_search *state, report *result)
 {
     each (one, state->all)
         if (state->state != JOB_RUNNING && grows_with_no_holder(state, one)) {
@@ -141,7 +142,7 @@ static void doubt_the_unjudged(const inquiry *state, report *result)
         }
 }
 
-static void judge(const inquiry *state, suspect *group)
+static void judge(const additions_search *state, suspect *group)
 {
     circumstances around = circumstances_of(state, group->holder);
     each (one, group->held) {
@@ -164,15 +165,15 @@ static int by_length(const void *left_suspect, const void *right_suspect)
     return order != 0 ? order : ORDER(left->holder, right->holder);
 }
 
-static uint64_t blamed_line(const inquiry *state, const suspect *group)
+static uint64_t blamed_line(const additions_search *state, const suspect *group)
 {
-    const frame *place = site_to_blame(state->known, &state->all, group->holder).place;
-    return frame_line_key(place != NULL ? place : &unknown_frame);
+    const frame *location = site_to_blame(state->context, &state->all, group->holder).location;
+    return frame_line_key(location != NULL ? location : &unknown_frame);
 }
 
 /* The line's longest climb describes it. Its other holders in that process, such as a helper's
  * other callers, add what they keep. */
-static void report_growth(inquiry *state, report *result)
+static void report_growth(additions_search *state, report *result)
 {
     TABLE(suspect) lines = {0};
     each (group, state->suspects) {
@@ -187,23 +188,24 @@ static void report_growth(inquiry *state, report *result)
     }
     each (line, lines) {
         finding *found =
-            push(result->findings, describe_kept_graph(state->known, &state->all, line));
+            push(result->findings, describe_kept_graph(state->context, &state->all, line));
         each (group, state->suspects)
-            if (group->growth != NULL && blamed_line(state, group) == frame_line_key(found->place))
-                add_rank_of(&found->ranks, state->known, group->graph->process);
+            if (group->growth != NULL &&
+                blamed_line(state, group) == frame_line_key(found->location))
+                add_rank_of(&found->ranks, state->context, group->graph->process);
         free(line->held.items);
     }
     table_free(lines);
 }
 
-void find_kept_graphs(evidence *known, report *result)
+void find_kept_graphs(analysis_context *context, report *result)
 {
-    inquiry state = {
-        .known = known,
-        .state = known->has_ended          ? JOB_ENDED
+    additions_search state = {
+        .context = context,
+        .state = context->has_ended        ? JOB_ENDED
                  : result->job.is_complete ? JOB_CUT_SHORT
                                            : JOB_RUNNING,
-        .all = climbers_load(known->capture),
+        .all = climbers_load(context->capture),
     };
     gather(&state);
     each (group, state.suspects)

@@ -212,18 +212,18 @@ static size_t open_round(replay *state, size_t graph, int64_t thread, int64_t ru
 }
 
 /* The rounds of several threads interleave, so this one may be a little way back. */
-static visit *find_visit(trail *path, size_t round)
+static round_share *find_share(site_additions *at_site, size_t round)
 {
-    size_t place = path->visits.count;
-    while (place > 0 && path->visits.items[place - 1].round > round)
-        place--;
-    if (place > 0 && path->visits.items[place - 1].round == round)
-        return &path->visits.items[place - 1];
-    push(path->visits, {0});
-    for (size_t i = path->visits.count - 1; i > place; i--)
-        path->visits.items[i] = path->visits.items[i - 1];
-    path->visits.items[place] = (visit){round, 0};
-    return &path->visits.items[place];
+    size_t index = at_site->shares.count;
+    while (index > 0 && at_site->shares.items[index - 1].round > round)
+        index--;
+    if (index > 0 && at_site->shares.items[index - 1].round == round)
+        return &at_site->shares.items[index - 1];
+    push(at_site->shares, {0});
+    for (size_t i = at_site->shares.count - 1; i > index; i--)
+        at_site->shares.items[i] = at_site->shares.items[i - 1];
+    at_site->shares.items[index] = (round_share){round, 0};
+    return &at_site->shares.items[index];
 }
 
 static void play_birth(replay *state, graph_history *graph, const birth *born)
@@ -237,26 +237,27 @@ static void play_birth(replay *state, graph_history *graph, const birth *born)
     size_t graph_index = (size_t)(graph - past->graphs.items);
     size_t round_index = open_round(state, graph_index, thread, runs_before);
     round_history *round = &past->rounds.items[round_index];
-    trail *path = table_get(past->trails, key_pair(graph_index, (uint64_t)site),
-                            {.graph = graph_index, .site = site, .first_position = position});
+    site_additions *at_site =
+        table_get(past->additions, key_pair(graph_index, (uint64_t)site),
+                  {.graph = graph_index, .site = site, .first_position = position});
     spans *list = &state->spans_by_graph[graph_index];
     if (list->count == 0 || list->items[list->count - 1].round != round_index)
         push(*list, {position, round_index});
     if (target != 0)
-        push(round->touches, {target, (size_t)(path - past->trails.items)});
+        push(round->touches, {target, (size_t)(at_site - past->additions.items)});
 
     graph->added += count;
     graph->bytes += bytes;
     graph->size = position > graph->size ? position : graph->size;
     round->added += count;
-    round->is_late = path->is_late = has_run(graph, runs_before);
-    path->added += count;
-    path->bytes += bytes;
-    stretch_to(&path->during, graph->process, born->is.time_ns);
-    find_visit(path, round_index)->added += count;
-    op_counts_add(&path->ops, born->kind.op, count);
-    if (path->cause == NULL)
-        path->cause = born->kind.cause;
+    round->is_late = at_site->is_late = has_run(graph, runs_before);
+    at_site->added += count;
+    at_site->bytes += bytes;
+    time_range_extend(&at_site->during, graph->process, born->is.time_ns);
+    find_share(at_site, round_index)->added += count;
+    op_counts_add(&at_site->ops, born->kind.op, count);
+    if (at_site->cause == NULL)
+        at_site->cause = born->kind.cause;
 }
 
 /* Sums the uses, and keeps only the touches of sites that repeat: a loop's first round often
@@ -269,7 +270,7 @@ static void sum_up(history *past)
         graph->uses += round->uses;
         size_t kept = 0;
         each (touched, round->touches)
-            if (past->trails.items[touched->trail].visits.count > 1)
+            if (past->additions.items[touched->site_additions].shares.count > 1)
                 round->touches.items[kept++] = *touched;
         round->touches.count = kept;
     }
@@ -313,11 +314,11 @@ void history_free(history *past)
 {
     each (round, past->rounds)
         free(round->touches.items);
-    each (path, past->trails) {
-        free(path->ops.items);
-        free(path->visits.items);
+    each (at_site, past->additions) {
+        free(at_site->ops.items);
+        free(at_site->shares.items);
     }
     free(past->rounds.items);
     table_free(past->graphs);
-    table_free(past->trails);
+    table_free(past->additions);
 }

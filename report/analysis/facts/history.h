@@ -32,7 +32,7 @@ typedef struct graph_history {
 /* A node of a round works on the older node at `position`. */
 typedef struct touch {
     int64_t position;
-    size_t trail;
+    size_t site_additions;
 } touch;
 
 typedef struct round_history {
@@ -54,30 +54,30 @@ typedef struct round_history {
     int64_t one_off_ns; /* execution of plans that never ran again, which hides some more */
 } round_history;
 
-typedef struct visit {
+typedef struct round_share {
     size_t round;
     int64_t added;
-} visit;
+} round_share;
 
-typedef struct trail {
+typedef struct site_additions {
     size_t graph;
     int64_t site;
     int64_t first_position;
     int64_t added;
-    int64_t passing; /* of those, how many are no part of the graph's size */
+    int64_t transient; /* of those, how many are no part of the graph's size */
     int64_t bytes;
     bool is_late;
-    bool is_guilty; /* its site is growth in some graph; set by find_additions */
+    bool is_growing; /* its site is growth in some graph; set by find_additions */
     const char *cause;
-    stretch during; /* from its first birth to its last */
+    time_range during; /* from its first birth to its last */
     op_counts ops;
-    ARRAY(visit) visits;
-} trail;
+    ARRAY(round_share) shares;
+} site_additions;
 
 typedef struct history {
     TABLE(graph_history) graphs; /* by id, less the bodies of functions */
     ARRAY(round_history) rounds;
-    TABLE(trail) trails;
+    TABLE(site_additions) additions;
 } history;
 
 /* Strings go into `strings`. Takes time in proportion to the births, however many runs there are.

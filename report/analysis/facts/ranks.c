@@ -1,5 +1,5 @@
 /* The ranks of one capture: which there are, which a finding affects, and which did nothing. */
-#include "report/analysis/rules.h"
+#include "report/analysis/facts/context.h"
 #include "report/base/strings.h"
 
 enum deed {
@@ -17,28 +17,28 @@ static rank_set *world_of_size(worlds *all, int64_t size)
     return push(*all, {.world_size = size});
 }
 
-void read_ranks(evidence *known, report *result)
+void read_ranks(analysis_context *context, report *result)
 {
     job_summary *job = &result->job;
-    for (rows row = store_query(known->capture, "ranks"); rows_next(&row);) {
+    for (rows row = store_query(context->capture, "ranks"); rows_next(&row);) {
         process_rank own = {row_integer(&row, "rank"), row_integer(&row, "world_size")};
         job->is_launched_by_host = equals(row_text(&row, "launcher"), "torchrun");
         rank_set_add(&job->ranks, own.number, own.world_size);
         rank_set_add(world_of_size(&job->worlds, own.world_size), own.number, own.world_size);
         if (row_has(&row, "process"))
-            table_get(known->ranks, row_integer(&row, "process"), own);
+            table_get(context->ranks, row_integer(&row, "process"), own);
     }
 }
 
-int64_t rank_of(const evidence *known, int64_t process)
+int64_t rank_of(const analysis_context *context, int64_t process)
 {
-    const process_rank *own = table_find(known->ranks, process);
+    const process_rank *own = table_find(context->ranks, process);
     return own != NULL ? own->number : UNKNOWN;
 }
 
-void add_rank_of(rank_set *set, const evidence *known, int64_t process)
+void add_rank_of(rank_set *set, const analysis_context *context, int64_t process)
 {
-    const process_rank *own = table_find(known->ranks, process);
+    const process_rank *own = table_find(context->ranks, process);
     if (own != NULL)
         rank_set_add(set, own->number, own->world_size);
 }
@@ -49,11 +49,11 @@ static uint64_t rank_key(int64_t rank, int64_t world_size)
 }
 
 /* What the processes of each rank did, as `deed`s. */
-static map read_deeds(const evidence *known)
+static map read_deeds(const analysis_context *context)
 {
     map deeds = {0};
-    for (rows row = store_query(known->capture, "process_deeds"); rows_next(&row);) {
-        const process_rank *own = table_find(known->ranks, row_integer(&row, "id"));
+    for (rows row = store_query(context->capture, "process_deeds"); rows_next(&row);) {
+        const process_rank *own = table_find(context->ranks, row_integer(&row, "id"));
         int64_t done = RAN * row_integer(&row, "ran") | WAS_USED * row_integer(&row, "was_used") |
                        BUILT_NODES * row_integer(&row, "built_nodes");
         if (own == NULL || done == 0)
@@ -70,11 +70,11 @@ static bool is_work(int64_t deeds)
     return (deeds & RAN) != 0 || deeds == WAS_USED;
 }
 
-void doubt_idle_ranks(const evidence *known, report *result)
+void doubt_idle_ranks(const analysis_context *context, report *result)
 {
     if (result->job.worlds.count == 0)
         return;
-    map deeds = read_deeds(known);
+    map deeds = read_deeds(context);
     each (world, result->job.worlds) {
         rank_set idle = {0};
         each (range, *world)

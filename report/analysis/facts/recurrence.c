@@ -2,7 +2,7 @@
 
 #include "report/analysis/facts/thresholds.h"
 
-bool lasts_until(const moments *repeats, int64_t end)
+bool lasts_until(const repeat_times *repeats, int64_t end)
 {
     if (repeats->count == 0)
         return false;

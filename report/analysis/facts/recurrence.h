@@ -9,10 +9,10 @@
 #include "report/base/memory.h"
 
 /* For each repeat, in order, how many runs its process had finished by then. */
-typedef ARRAY(int64_t) moments;
+typedef ARRAY(int64_t) repeat_times;
 
 /* Whether a fair share of the repeats fall in the second half of the time from the first of them
  * to `end`, which is also a count of runs. */
-bool lasts_until(const moments *repeats, int64_t end);
+bool lasts_until(const repeat_times *repeats, int64_t end);
 
 #endif

@@ -52,7 +52,7 @@ static site_view read_site(site_cache *sites, int64_t site)
             *loop = read_loop(&row, current, sites->memory);
     }
     pool_adopt(sites->memory, view.stack.items);
-    view.place = blamed != SIZE_MAX ? &view.stack.items[blamed] : NULL;
+    view.location = blamed != SIZE_MAX ? &view.stack.items[blamed] : NULL;
     view.loop = view.loop != NULL ? view.loop : comprehension;
     return view;
 }
@@ -62,10 +62,10 @@ site_view site_look_up(site_cache *sites, int64_t site)
     return *table_get(sites->views, site, read_site(sites, site));
 }
 
-const frame *site_place(site_cache *sites, int64_t site)
+const frame *site_location(site_cache *sites, int64_t site)
 {
-    const frame *place = site_look_up(sites, site).place;
-    return place != NULL ? place : &unknown_frame;
+    const frame *location = site_look_up(sites, site).location;
+    return location != NULL ? location : &unknown_frame;
 }
 
 finding finding_at(const site_view *site, finding_kind kind, const char *runtime, const char *unit)
@@ -75,7 +75,7 @@ finding finding_at(const site_view *site, finding_kind kind, const char *runtime
         .is_error = kind == KIND_GROWTH || kind == KIND_CHURN || kind == KIND_BUDGET,
         .runtime = runtime,
         .unit = unit,
-        .place = site->place != NULL ? site->place : &unknown_frame,
+        .location = site->location != NULL ? site->location : &unknown_frame,
         .loop = site->loop,
         .stack = site->stack,
         .bytes = UNKNOWN,

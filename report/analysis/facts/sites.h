@@ -8,7 +8,7 @@
 
 typedef struct site_view {
     frames stack;
-    const frame *place; /* NULL if the site is unknown */
+    const frame *location; /* NULL if the site is unknown */
     const frame *loop;
 } site_view;
 
@@ -21,7 +21,7 @@ typedef struct site_cache {
 site_view site_look_up(site_cache *sites, int64_t site);
 
 /* The blamed frame, or `unknown_frame`. */
-const frame *site_place(site_cache *sites, int64_t site);
+const frame *site_location(site_cache *sites, int64_t site);
 
 /* Returns a finding at the site, with every figure unknown. */
 finding finding_at(const site_view *site, finding_kind kind, const char *runtime, const char *unit);

@@ -42,7 +42,7 @@ enum {
     SHORTEST_EPOCH = 12,
 
     /* A program may keep its first, best and worst loss. It has no use for this many. */
-    MANY_KEEPSAKES = 6,
+    MANY_KEPT_LOSSES = 6,
 
     /* Folds, members of an ensemble, experts or heads. More are made by a loop over data. */
     MOST_MODELS = 256,

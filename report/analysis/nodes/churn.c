@@ -3,11 +3,11 @@
 #include "report/analysis/facts/recurrence.h"
 #include "report/analysis/facts/thresholds.h"
 #include "report/analysis/nodes/advice.h"
-#include "report/analysis/rules.h"
+#include "report/analysis/nodes/nodes.h"
 
 /* The graphs that one site opened in one process, and that ran. */
 typedef struct graph_series {
-    moments barely_used;
+    repeat_times barely_used;
     size_t well_used;
 } graph_series;
 
@@ -25,7 +25,7 @@ static bool is_barely_used(const graph_history *graph)
 /* Graphs that are built ahead, with no run between them, are one repeat. */
 static bool is_new_repeat(const graph_series *graphs, const graph_history *graph)
 {
-    const moments *before = &graphs->barely_used;
+    const repeat_times *before = &graphs->barely_used;
     return !builds_graphs_ahead(graph->runtime) || before->count == 0 ||
            before->items[before->count - 1] != graph->runs_before;
 }
@@ -40,20 +40,20 @@ static bool is_churn(const graph_series *graphs, int64_t end, bool job_has_ended
 }
 
 /* Returns, for each graph, whether it belongs to a series that churns. */
-static bool *judge_graphs(const evidence *known)
+static bool *judge_graphs(const analysis_context *context)
 {
     TABLE(graph_series) all = {0};
-    each (graph, known->past.graphs) {
+    each (graph, context->past.graphs) {
         graph_series *graphs = table_get(all, series_key(graph), {0});
         if (is_barely_used(graph) && is_new_repeat(graphs, graph))
             push(graphs->barely_used, graph->runs_before);
         graphs->well_used += graph->runs > BARELY_USED_RUNS;
     }
-    bool *churns = allocate(known->past.graphs.count * sizeof *churns);
-    each (graph, known->past.graphs)
-        churns[graph - known->past.graphs.items] =
-            is_barely_used(graph) &&
-            is_churn(table_get(all, series_key(graph), {0}), graph->process_runs, known->has_ended);
+    bool *churns = allocate(context->past.graphs.count * sizeof *churns);
+    each (graph, context->past.graphs)
+        churns[graph - context->past.graphs.items] =
+            is_barely_used(graph) && is_churn(table_get(all, series_key(graph), {0}),
+                                              graph->process_runs, context->has_ended);
     each (graphs, all)
         free(graphs->barely_used.items);
     table_free(all);
@@ -63,12 +63,13 @@ static bool *judge_graphs(const evidence *known)
 typedef TABLE(finding) findings_by_line;
 
 /* Returns NULL if the graph's line is unknown. */
-static finding *finding_for(evidence *known, findings_by_line *lines, const graph_history *graph)
+static finding *finding_for(analysis_context *context, findings_by_line *lines,
+                            const graph_history *graph)
 {
-    site_view site = site_look_up(&known->sites, graph->site);
-    if (site.place == NULL)
+    site_view site = site_look_up(&context->sites, graph->site);
+    if (site.location == NULL)
         return NULL;
-    finding *found = table_get(*lines, key_text(frame_line_key(site.place), graph->runtime),
+    finding *found = table_get(*lines, key_text(frame_line_key(site.location), graph->runtime),
                                finding_at(&site, KIND_CHURN, graph->runtime, graph->unit));
     if (found->message == NULL) {
         found->message = "graphs are built, barely used and thrown away";
@@ -78,30 +79,30 @@ static finding *finding_for(evidence *known, findings_by_line *lines, const grap
     return found;
 }
 
-void find_churn(evidence *known, report *result)
+void find_churn(analysis_context *context, report *result)
 {
-    const history *past = &known->past;
-    bool *churns = judge_graphs(known);
+    const history *past = &context->past;
+    bool *churns = judge_graphs(context);
     findings_by_line lines = {0};
     each (graph, past->graphs) {
         finding *found =
-            churns[graph - past->graphs.items] ? finding_for(known, &lines, graph) : NULL;
+            churns[graph - past->graphs.items] ? finding_for(context, &lines, graph) : NULL;
         if (found == NULL)
             continue;
         found->iterations++;
-        add_rank_of(&found->ranks, known, graph->process);
-        stretch_to(&found->during, graph->process, graph->opened_ns);
+        add_rank_of(&found->ranks, context, graph->process);
+        time_range_extend(&found->during, graph->process, graph->opened_ns);
         found->added += graph->added;
         found->bytes += graph->bytes;
         found->lost_ns += graph->prepare_ns;
         found->per_iteration = (double)found->added / (double)found->iterations;
     }
-    each (path, past->trails) {
-        finding *found = churns[path->graph]
-                             ? finding_for(known, &lines, &past->graphs.items[path->graph])
+    each (at_site, past->additions) {
+        finding *found = churns[at_site->graph]
+                             ? finding_for(context, &lines, &past->graphs.items[at_site->graph])
                              : NULL;
-        for (size_t i = 0; found != NULL && i < path->ops.count; i++)
-            op_counts_add(&found->ops, path->ops.items[i].op, path->ops.items[i].count);
+        for (size_t i = 0; found != NULL && i < at_site->ops.count; i++)
+            op_counts_add(&found->ops, at_site->ops.items[i].op, at_site->ops.items[i].count);
     }
     each (found, lines)
         push(result->findings, *found);

@@ -4,7 +4,7 @@
 
 #include "report/analysis/facts/history.h"
 
-/* Sets the finding's time lost and latencies. `visits` has one entry per round, in order. */
-void measure_cost(finding *found, const history *past, const visit *visits, size_t count);
+/* Sets the finding's time lost and latencies. `shares` has one entry per round, in order. */
+void measure_cost(finding *found, const history *past, const round_share *shares, size_t count);
 
 #endif

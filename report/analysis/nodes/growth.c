@@ -8,12 +8,12 @@ typedef ARRAY(const round_history *) repeats;
 
 /* Marks the round's touches of nodes older than the trail as belonging to `repeat`, and returns
  * whether any was new to it. */
-static bool touch_older_nodes(const round_history *round, const trail *path, map *last_repeat,
-                              int64_t repeat)
+static bool touch_older_nodes(const round_history *round, const site_additions *at_site,
+                              map *last_repeat, int64_t repeat)
 {
     bool any_new = false;
     each (touched, round->touches)
-        if (touched->position < path->first_position) {
+        if (touched->position < at_site->first_position) {
             any_new |= map_get(last_repeat, (uint64_t)touched->position) != repeat;
             map_put(last_repeat, (uint64_t)touched->position, repeat);
         }
@@ -22,18 +22,18 @@ static bool touch_older_nodes(const round_history *round, const trail *path, map
 
 /* Rounds that each work on another of the nodes that were there before are one sweep over the
  * model, which its size bounds, and count as one repeat. So do rounds with no run between them. */
-static repeats find_repeats(const history *past, const trail *path)
+static repeats find_repeats(const history *past, const site_additions *at_site)
 {
     repeats starts = {0};
     map last_repeat = {0};
-    each (visited, path->visits) {
-        const round_history *round = &past->rounds.items[visited->round];
+    each (share, at_site->shares) {
+        const round_history *round = &past->rounds.items[share->round];
         if (starts.count > 0 &&
-            (touch_older_nodes(round, path, &last_repeat, (int64_t)starts.count) ||
+            (touch_older_nodes(round, at_site, &last_repeat, (int64_t)starts.count) ||
              round->runs_before == starts.items[starts.count - 1]->runs_before))
             continue;
         push(starts, round);
-        touch_older_nodes(round, path, &last_repeat, (int64_t)starts.count);
+        touch_older_nodes(round, at_site, &last_repeat, (int64_t)starts.count);
     }
     map_free(&last_repeat);
     return starts;
@@ -64,13 +64,13 @@ static bool each_starts_over(const repeats *starts)
     return true;
 }
 
-static size_t repeats_needed(const trail *path, const repeats *starts, const graph_history *graph,
-                             bool job_has_ended)
+static size_t repeats_needed(const site_additions *at_site, const repeats *starts,
+                             const graph_history *graph, bool job_has_ended)
 {
     if (!job_has_ended)
         return ENOUGH_REPEATS_SO_FAR;
     if (are_barely_used(starts, graph) ||
-        path->bytes / MUCH_DATA_PER_REPEAT >= (int64_t)starts->count)
+        at_site->bytes / MUCH_DATA_PER_REPEAT >= (int64_t)starts->count)
         return FEW_REPEATS;
     return each_starts_over(starts) ? FEW_RESTARTS : ENOUGH_REPEATS;
 }
@@ -78,7 +78,7 @@ static size_t repeats_needed(const trail *path, const repeats *starts, const gra
 /* A graph that grew all its life is bloated even if the job then went on with another. */
 static bool persists(const repeats *starts, const graph_history *graph)
 {
-    moments times = {0};
+    repeat_times times = {0};
     each (round, *starts)
         push(times, (*round)->runs_before);
     bool result = lasts_until(&times, graph->process_runs) ||
@@ -87,31 +87,32 @@ static bool persists(const repeats *starts, const graph_history *graph)
     return result;
 }
 
-static bool multiplies_graph(const history *past, const trail *path)
+static bool multiplies_graph(const history *past, const site_additions *at_site)
 {
     int64_t added = 0; /* after the first round, which may hold the model too */
-    for (size_t i = 1; i < path->visits.count; i++) {
-        const round_history *round = &past->rounds.items[path->visits.items[i].round];
-        if (round->runs_before > past->rounds.items[path->visits.items[i - 1].round].runs_before)
+    for (size_t i = 1; i < at_site->shares.count; i++) {
+        const round_history *round = &past->rounds.items[at_site->shares.items[i].round];
+        if (round->runs_before > past->rounds.items[at_site->shares.items[i - 1].round].runs_before)
             added += round->added;
     }
-    return added / SWEEP_GROWTH_FACTOR >= path->first_position;
+    return added / SWEEP_GROWTH_FACTOR >= at_site->first_position;
 }
 
-bool trail_is_growth(const history *past, const trail *path, bool job_has_ended)
+bool additions_are_growth(const history *past, const site_additions *at_site, bool job_has_ended)
 {
-    if (path->visits.count < FEW_REPEATS)
+    if (at_site->shares.count < FEW_REPEATS)
         return false;
-    const graph_history *graph = &past->graphs.items[path->graph];
-    repeats starts = find_repeats(past, path);
+    const graph_history *graph = &past->graphs.items[at_site->graph];
+    repeats starts = find_repeats(past, at_site);
     bool is_growth;
-    if (!path->is_late) /* it grew beside another graph's runs, and may be a model in the making */
+    if (!at_site
+             ->is_late) /* it grew beside another graph's runs, and may be a model in the making */
         is_growth = starts.count >= VERY_MANY_REPEATS && graph->runs == 0;
-    else if (path->visits.count >= VERY_MANY_REPEATS &&
-             (starts.count >= FEW_REPEATS || multiplies_graph(past, path)))
+    else if (at_site->shares.count >= VERY_MANY_REPEATS &&
+             (starts.count >= FEW_REPEATS || multiplies_graph(past, at_site)))
         is_growth = true;
     else
-        is_growth = starts.count >= repeats_needed(path, &starts, graph, job_has_ended) &&
+        is_growth = starts.count >= repeats_needed(at_site, &starts, graph, job_has_ended) &&
                     persists(&starts, graph);
     free(starts.items);
     return is_growth;

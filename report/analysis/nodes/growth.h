@@ -4,6 +4,6 @@
 
 #include "report/analysis/facts/history.h"
 
-bool trail_is_growth(const history *past, const trail *path, bool job_has_ended);
+bool additions_are_growth(const history *past, const site_additions *at_site, bool job_has_ended);
 
 #endif

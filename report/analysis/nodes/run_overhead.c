@@ -1,7 +1,7 @@
 /* Finds lines that run one small plan a great many times. Small is judged by counts, so the note
  * comes on every machine or on none. */
 #include "report/analysis/facts/thresholds.h"
-#include "report/analysis/rules.h"
+#include "report/analysis/nodes/nodes.h"
 #include "report/base/figures.h"
 
 /* Recording a run falls in the gap after it, so a shorter gap than this may be all our own. */
@@ -44,25 +44,25 @@ static finding describe_line(line *at, pool *memory)
     return *found;
 }
 
-void find_run_overhead(evidence *known, report *result)
+void find_run_overhead(analysis_context *context, report *result)
 {
     TABLE(line) lines = {0};
-    for (rows row = store_query(known->capture, "busy_signatures", INTEGER(MANY_RUNS),
+    for (rows row = store_query(context->capture, "busy_signatures", INTEGER(MANY_RUNS),
                                 INTEGER(SMALL_PLAN_NODES), INTEGER(SMALL_PLAN_BYTES));
          rows_next(&row);) {
-        const graph_history *graph = table_find(known->past.graphs, row_integer(&row, "graph"));
-        site_view site = site_look_up(&known->sites, row_integer(&row, "site"));
-        if (graph == NULL || site.place == NULL)
+        const graph_history *graph = table_find(context->past.graphs, row_integer(&row, "graph"));
+        site_view site = site_look_up(&context->sites, row_integer(&row, "site"));
+        if (graph == NULL || site.location == NULL)
             continue;
         line *at =
-            table_get(lines, key_text(frame_line_key(site.place), graph->runtime),
+            table_get(lines, key_text(frame_line_key(site.location), graph->runtime),
                       {finding_at(&site, KIND_RUN_OVERHEAD, graph->runtime, graph->unit), 0, 0});
         int64_t runs = row_integer(&row, "runs");
         at->gap_ns += runs * row_integer(&row, "gap_ns");
         at->found.iterations += runs;
-        add_rank_of(&at->found.ranks, known, graph->process);
-        stretch_to(&at->found.during, graph->process, row_integer(&row, "begin_ns"));
-        stretch_to(&at->found.during, graph->process, row_integer(&row, "end_ns"));
+        add_rank_of(&at->found.ranks, context, graph->process);
+        time_range_extend(&at->found.during, graph->process, row_integer(&row, "begin_ns"));
+        time_range_extend(&at->found.during, graph->process, row_integer(&row, "end_ns"));
         at->run_ns += row_integer(&row, "total_ns");
     }
     each (at, lines)

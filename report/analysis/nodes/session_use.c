@@ -1,7 +1,7 @@
 /* Finds lines that open a session on the same graph again and again, or leave many open. */
 #include "report/analysis/facts/thresholds.h"
 #include "report/analysis/nodes/advice.h"
-#include "report/analysis/rules.h"
+#include "report/analysis/nodes/nodes.h"
 
 /* The sessions that one site opened on one graph. */
 typedef struct session_series {
@@ -61,23 +61,23 @@ static finding describe_line(const line *at)
     return found;
 }
 
-void find_session_use(evidence *known, report *result)
+void find_session_use(analysis_context *context, report *result)
 {
     TABLE(line) lines = {0};
     TABLE(session_series) all = {0};
-    for (rows row = store_query(known->capture, "sessions"); rows_next(&row);) {
+    for (rows row = store_query(context->capture, "sessions"); rows_next(&row);) {
         int64_t graph_id = row_integer(&row, "graph"), site_id = row_integer(&row, "site");
-        const graph_history *graph = table_find(known->past.graphs, graph_id);
-        site_view site = site_look_up(&known->sites, site_id);
-        if (graph == NULL || site.place == NULL)
+        const graph_history *graph = table_find(context->past.graphs, graph_id);
+        site_view site = site_look_up(&context->sites, site_id);
+        if (graph == NULL || site.location == NULL)
             continue;
         line *at =
-            table_get(lines, key_text(frame_line_key(site.place), graph->runtime),
+            table_get(lines, key_text(frame_line_key(site.location), graph->runtime),
                       {.found = finding_at(&site, KIND_SESSION_USE, graph->runtime, "sessions")});
         session_series *same =
             table_get(all, key_pair((uint64_t)graph_id, (uint64_t)site_id), {0, INT64_MAX});
         if (note_session(at, same, graph, &row))
-            add_rank_of(&at->found.ranks, known, graph->process);
+            add_rank_of(&at->found.ranks, context, graph->process);
     }
     each (at, lines) {
         if (at->reopens || at->piles_up)

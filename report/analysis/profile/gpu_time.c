@@ -2,8 +2,8 @@
  * over the work in the order of its beginning, in which work that overlaps counts once. */
 #include <sys/param.h>
 
+#include "report/analysis/profile/profile.h"
 #include "report/analysis/profile/run_index.h"
-#include "report/analysis/rules.h"
 
 typedef struct coverage {
     int64_t total_ns;
@@ -29,7 +29,7 @@ typedef struct run_time {
 } run_time;
 
 typedef struct sweep {
-    evidence *known;
+    analysis_context *context;
     report *result;
     run_index runs;
     TABLE(process_time) processes;
@@ -58,7 +58,7 @@ static void watch_findings(sweep *state, findings *list)
 
 static void prepare(sweep *state)
 {
-    store *capture = state->known->capture;
+    store *capture = state->context->capture;
     pool *memory = &state->result->memory;
     for (rows row = store_query(capture, "gpu_processes"); rows_next(&row);)
         table_get(state->processes, row_integer(&row, "id"),
@@ -89,7 +89,7 @@ static void add_to_process(process_time *process, const gpu_sample *work)
     process->has_work = true;
     int64_t from_ns = cover(&process->busy, work);
     each (watch, process->vigils) {
-        const stretch *during = &watch->found->during;
+        const time_range *during = &watch->found->during;
         int64_t begin_ns = MAX(from_ns, during->begin_ns),
                 end_ns = MIN(work->end_ns, during->end_ns);
         watch->busy_ns += end_ns > begin_ns ? end_ns - begin_ns : 0;
@@ -127,7 +127,7 @@ static void conclude(const sweep *state, const process_time *process)
     each (watch, process->vigils) {
         finding *found = watch->found;
         int64_t begin_ns = MAX(found->during.begin_ns, process->begin_ns);
-        int64_t end_ns = state->known->has_ended
+        int64_t end_ns = state->context->has_ended
                              ? found->during.end_ns
                              : MIN(found->during.end_ns, process->busy.until_ns);
         if (!process->is_whole || end_ns <= begin_ns)
@@ -137,13 +137,13 @@ static void conclude(const sweep *state, const process_time *process)
     }
 }
 
-void time_gpu_work(evidence *known, report *result)
+void time_gpu_work(analysis_context *context, report *result)
 {
     gpu_profile *gpu = &result->gpu;
     gpu->work_per_sample = one_in(gpu->kernels.count + gpu->copies.count + gpu->memsets.count);
-    sweep state = {.known = known, .result = result};
+    sweep state = {.context = context, .result = result};
     prepare(&state);
-    for (rows row = store_query(known->capture, "gpu_work"); rows_next(&row);)
+    for (rows row = store_query(context->capture, "gpu_work"); rows_next(&row);)
         take_work(&state, &row);
     each (process, state.processes) {
         if (process->has_work)
@@ -152,7 +152,7 @@ void time_gpu_work(evidence *known, report *result)
     }
     each (spent, state.run_times)
         if (spent->busy.total_ns > 0)
-            map_put(&known->gpu_ns_by_run, (uint64_t)spent->run, spent->busy.total_ns);
+            map_put(&context->gpu_ns_by_run, (uint64_t)spent->run, spent->busy.total_ns);
     run_index_free(&state.runs);
     table_free(state.processes);
     table_free(state.run_times);

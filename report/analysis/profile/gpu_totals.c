@@ -1,5 +1,5 @@
 /* How well the GPUs were seen, and their work summed by kernel, direction, op type and line. */
-#include "report/analysis/rules.h"
+#include "report/analysis/profile/profile.h"
 #include "report/base/strings.h"
 
 typedef TABLE(gpu_share) share_table;
@@ -17,8 +17,8 @@ static int by_time(const void *left_share, const void *right_share)
     int order = ORDER(right->load.time_ns, left->load.time_ns);
     if (order != 0)
         return order;
-    return left->place != NULL ? frame_order(left->place, right->place)
-                               : strcmp(left->name, right->name);
+    return left->location != NULL ? frame_order(left->location, right->location)
+                                  : strcmp(left->name, right->name);
 }
 
 static gpu_load *load_named(share_table *shares, const char *name, pool *memory)
@@ -54,22 +54,22 @@ static void total_by_task(store *capture, gpu_profile *gpu, pool *memory)
     gpu->by_direction = as_list(&directions);
 }
 
-static void total_by_node(evidence *known, gpu_profile *gpu, pool *memory)
+static void total_by_node(analysis_context *context, gpu_profile *gpu, pool *memory)
 {
     share_table ops = {0}, lines = {0};
-    for (rows row = store_query(known->capture, "gpu_by_node"); rows_next(&row);) {
-        const frame *place = site_place(&known->sites, row_integer(&row, "site"));
-        add_load(&table_get(lines, frame_line_key(place), {.place = place})->load, &row);
+    for (rows row = store_query(context->capture, "gpu_by_node"); rows_next(&row);) {
+        const frame *location = site_location(&context->sites, row_integer(&row, "site"));
+        add_load(&table_get(lines, frame_line_key(location), {.location = location})->load, &row);
         add_load(load_named(&ops, row_text(&row, "op"), memory), &row);
     }
     gpu->by_op = as_list(&ops);
     gpu->by_line = as_list(&lines);
 }
 
-void judge_gpu_view(evidence *known, report *result)
+void judge_gpu_view(analysis_context *context, report *result)
 {
     gpu_profile *gpu = &result->gpu;
-    for (rows row = store_query(known->capture, "gpu_watches"); rows_next(&row);) {
+    for (rows row = store_query(context->capture, "gpu_watches"); rows_next(&row);) {
         gpu->was_asked_for = true;
         gpu->dropped_records += row_integer(&row, "dropped");
         if (gpu->problem == NULL)
@@ -85,11 +85,11 @@ void sort_gpu_profile(gpu_profile *gpu)
     sort(gpu->by_line, by_time);
 }
 
-void total_gpu_work(evidence *known, report *result)
+void total_gpu_work(analysis_context *context, report *result)
 {
-    total_by_task(known->capture, &result->gpu, &result->memory);
+    total_by_task(context->capture, &result->gpu, &result->memory);
     result->gpu.was_asked_for |= result->gpu.has_work;
     if (result->gpu.has_work)
-        total_by_node(known, &result->gpu, &result->memory);
+        total_by_node(context, &result->gpu, &result->memory);
     sort_gpu_profile(&result->gpu);
 }

@@ -1,24 +1,24 @@
 /* The profile's tables of lines and of op types. */
 #include <string.h>
 
-#include "report/analysis/rules.h"
+#include "report/analysis/profile/profile.h"
 
 typedef struct tables {
-    evidence *known;
+    analysis_context *context;
     TABLE(line_profile) lines;
     TABLE(op_profile) ops;
 } tables;
 
 static line_profile *line_at(tables *all, int64_t site)
 {
-    const frame *place = site_place(&all->known->sites, site);
-    return table_get(all->lines, frame_line_key(place), {.place = place});
+    const frame *location = site_location(&all->context->sites, site);
+    return table_get(all->lines, frame_line_key(location), {.location = location});
 }
 
 static op_profile *op_named(tables *all, const char *op)
 {
     return table_get(all->ops, key_text(0, op),
-                     {.op = pool_copy(all->known->sites.memory, op != NULL ? op : "")});
+                     {.op = pool_copy(all->context->sites.memory, op != NULL ? op : "")});
 }
 
 static void add_op_time(op_time *sum, rows *row)
@@ -33,7 +33,7 @@ static int lines_by_weight(const void *left_line, const void *right_line)
     int order = ORDER(right->executed.time_ns, left->executed.time_ns);
     if (order == 0)
         order = ORDER(right->added + right->runs, left->added + left->runs);
-    return order != 0 ? order : frame_order(left->place, right->place);
+    return order != 0 ? order : frame_order(left->location, right->location);
 }
 
 static int ops_by_weight(const void *left_op, const void *right_op)
@@ -58,23 +58,23 @@ void sort_profile(profile *figures)
     sort(figures->signatures, signatures_by_total);
 }
 
-void profile_lines(evidence *known, report *result)
+void profile_lines(analysis_context *context, report *result)
 {
     profile *figures = &result->profile;
-    tables all = {.known = known};
-    each (path, known->past.trails) {
-        line_profile *line = line_at(&all, path->site);
-        line->added += path->added;
-        line->bytes += path->bytes;
-        each (op, path->ops)
+    tables all = {.context = context};
+    each (at_site, context->past.additions) {
+        line_profile *line = line_at(&all, at_site->site);
+        line->added += at_site->added;
+        line->bytes += at_site->bytes;
+        each (op, at_site->ops)
             op_named(&all, op->op)->added += op->count;
     }
-    for (rows row = store_query(known->capture, "runs_by_site"); rows_next(&row);) {
+    for (rows row = store_query(context->capture, "runs_by_site"); rows_next(&row);) {
         line_profile *line = line_at(&all, row_integer(&row, "site"));
         line->runs += row_integer(&row, "runs");
         line->run_ns += row_integer(&row, "run_ns");
     }
-    for (rows row = store_query(known->capture, "op_times"); rows_next(&row);) {
+    for (rows row = store_query(context->capture, "op_times"); rows_next(&row);) {
         add_op_time(&line_at(&all, row_integer(&row, "site"))->executed, &row);
         add_op_time(&op_named(&all, row_text(&row, "op"))->executed, &row);
         figures->has_op_times = true;

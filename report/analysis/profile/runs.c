@@ -29,7 +29,7 @@ typedef struct signature {
 } signature;
 
 typedef struct survey {
-    evidence *known;
+    analysis_context *context;
     report *result;
     TABLE(group) groups;
     TABLE(signature) signatures;
@@ -47,12 +47,12 @@ static void list_processes(survey *state)
 {
     profile *figures = &state->result->profile;
     pool *memory = &state->result->memory;
-    for (rows row = store_query(state->known->capture, "process_profiles"); rows_next(&row);) {
+    for (rows row = store_query(state->context->capture, "process_profiles"); rows_next(&row);) {
         const process_profile *process = push(
             figures->processes,
             {
                 .pid = row_integer(&row, "pid"),
-                .rank = rank_of(state->known, row_integer(&row, "id")),
+                .rank = rank_of(state->context, row_integer(&row, "id")),
                 .command = pool_copy(memory, row_text(&row, "command")),
                 .runs = row_integer(&row, "runs"),
                 .dropped_events = row_integer(&row, "dropped_events"),
@@ -61,29 +61,29 @@ static void list_processes(survey *state)
         int64_t id = row_integer(&row, "id");
         map_put(&state->process_numbers, (uint64_t)id, (int64_t)figures->processes.count);
         if (process->peak_resident_bytes != UNKNOWN && figures->over_time.memory.count < CHARTED)
-            timeline_add_memory(&figures->over_time, state->known->capture, id,
+            timeline_add_memory(&figures->over_time, state->context->capture, id,
                                 row_integer(&row, "last_event_ns"),
                                 pool_format(memory, "process %" PRId64, process->pid));
     }
-    each (graph, state->known->past.graphs)
+    each (graph, state->context->past.graphs)
         if (process_of(state, graph) != NULL)
             process_of(state, graph)->added += graph->added;
 }
 
 static void group_signatures(survey *state)
 {
-    for (rows row = store_query(state->known->capture, "signatures"); rows_next(&row);) {
+    for (rows row = store_query(state->context->capture, "signatures"); rows_next(&row);) {
         process_profile *process =
-            process_of(state, table_find(state->known->past.graphs, row_integer(&row, "graph")));
+            process_of(state, table_find(state->context->past.graphs, row_integer(&row, "graph")));
         if (process == NULL)
             continue;
-        const frame *place = site_place(&state->known->sites, row_integer(&row, "site"));
+        const frame *location = site_location(&state->context->sites, row_integer(&row, "site"));
         const char *label = pool_copy(&state->result->memory, row_text(&row, "label"));
         int64_t runs = row_integer(&row, "runs");
         bool is_one_off = runs <= BARELY_USED_RUNS;
         group *same =
-            table_get(state->groups, key_text(frame_line_key(place), is_one_off ? NULL : label),
-                      {.row = {.label = label, .place = place}});
+            table_get(state->groups, key_text(frame_line_key(location), is_one_off ? NULL : label),
+                      {.row = {.label = label, .location = location}});
         same->one_offs += is_one_off;
         same->row.runs += runs;
         same->row.prepare_ns += row_integer(&row, "prepare_ns");
@@ -112,9 +112,9 @@ static void choose_charted(survey *state)
         if (costliest == NULL)
             return;
         costliest->chart = chart;
-        series_add(&span->prepare, costliest->row.label, costliest->row.place);
-        series_add(&span->execute, costliest->row.label, costliest->row.place);
-        series_add(&span->gpu, costliest->row.label, costliest->row.place);
+        series_add(&span->prepare, costliest->row.label, costliest->row.location);
+        series_add(&span->execute, costliest->row.label, costliest->row.location);
+        series_add(&span->gpu, costliest->row.label, costliest->row.location);
     }
 }
 
@@ -164,14 +164,14 @@ static run_sample run_in(rows *row, const signature *ran)
 static void read_runs(survey *state)
 {
     profile *figures = &state->result->profile;
-    for (rows row = store_query(state->known->capture, "runs"); rows_next(&row);) {
+    for (rows row = store_query(state->context->capture, "runs"); rows_next(&row);) {
         int64_t id = row_integer(&row, "id");
         const signature *ran = table_find(state->signatures, row_integer(&row, "signature"));
         if (ran == NULL)
             continue;
         group *same = &state->groups.items[ran->group];
         run_sample run = run_in(&row, ran);
-        run.gpu_ns = map_get(&state->known->gpu_ns_by_run, (uint64_t)id);
+        run.gpu_ns = map_get(&state->context->gpu_ns_by_run, (uint64_t)id);
         same->row.gpu_ns += run.gpu_ns;
         count_latency(figures, same, (latency){run.prepare_ns + run.execute_ns, 1});
         chart_run(&figures->over_time, same, &run);
@@ -183,7 +183,7 @@ static void read_runs(survey *state)
 static void read_blocks(survey *state)
 {
     profile *figures = &state->result->profile;
-    for (rows row = store_query(state->known->capture, "run_blocks"); rows_next(&row);) {
+    for (rows row = store_query(state->context->capture, "run_blocks"); rows_next(&row);) {
         const signature *ran = table_find(state->signatures, row_integer(&row, "signature"));
         if (ran == NULL)
             continue;
@@ -191,7 +191,7 @@ static void read_blocks(survey *state)
         chart_run(&figures->over_time, &state->groups.items[ran->group], &run);
         sample_run(state, &run, row_integer(&row, "runs"));
     }
-    for (rows row = store_query(state->known->capture, "block_latencies"); rows_next(&row);) {
+    for (rows row = store_query(state->context->capture, "block_latencies"); rows_next(&row);) {
         const signature *ran = table_find(state->signatures, row_integer(&row, "signature"));
         if (ran != NULL)
             count_latency(figures, &state->groups.items[ran->group],
@@ -214,10 +214,10 @@ static int64_t percentile(const group *same, int64_t percent)
     return UNKNOWN;
 }
 
-void profile_runs(evidence *known, report *result)
+void profile_runs(analysis_context *context, report *result)
 {
-    survey state = {.known = known, .result = result};
-    timeline_begin(known, result);
+    survey state = {.context = context, .result = result};
+    timeline_begin(context, result);
     list_processes(&state);
     group_signatures(&state);
     choose_charted(&state);

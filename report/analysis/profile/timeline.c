@@ -32,9 +32,9 @@ static size_t slice_of(const timeline *span, int64_t time_ns)
     return share > 0 ? (size_t)(share * TIMELINE_POINTS) : 0; /* an empty span gives NaN */
 }
 
-series *series_add(series_list *list, const char *label, const frame *place)
+series *series_add(series_list *list, const char *label, const frame *location)
 {
-    series *added = push(*list, {.label = label, .place = place});
+    series *added = push(*list, {.label = label, .location = location});
     for (size_t i = 0; i < TIMELINE_POINTS; i++)
         added->values[i] = UNKNOWN;
     return added;
@@ -46,12 +46,12 @@ void series_note(series *line, const timeline *span, int64_t time_ns, int64_t am
     *highest = amount > *highest ? amount : *highest;
 }
 
-static void name_layer(series_list *live, map *layer_by_line, const frame *place)
+static void name_layer(series_list *live, map *layer_by_line, const frame *location)
 {
-    if (live->count > NAMED_LINES || map_get(layer_by_line, frame_line_key(place)) != 0)
+    if (live->count > NAMED_LINES || map_get(layer_by_line, frame_line_key(location)) != 0)
         return;
-    map_put(layer_by_line, frame_line_key(place), (int64_t)live->count);
-    series_add(live, NULL, place);
+    map_put(layer_by_line, frame_line_key(location), (int64_t)live->count);
+    series_add(live, NULL, location);
 }
 
 /* Layer 0 is for all other lines. Growing lines get their own first, and then the largest. */
@@ -62,15 +62,15 @@ static map choose_layers(report *result)
     series_add(live, "other lines", NULL);
     each (found, result->findings)
         if (found->kind == KIND_GROWTH)
-            name_layer(live, &layer_by_line, found->place);
+            name_layer(live, &layer_by_line, found->location);
     for (size_t round = 0; round < NAMED_LINES; round++) {
         const line_profile *largest = NULL;
         each (line, result->profile.lines)
             if (line->added > (largest != NULL ? largest->added : 0) &&
-                map_get(&layer_by_line, frame_line_key(line->place)) == 0)
+                map_get(&layer_by_line, frame_line_key(line->location)) == 0)
                 largest = line;
         if (largest != NULL)
-            name_layer(live, &layer_by_line, largest->place);
+            name_layer(live, &layer_by_line, largest->location);
     }
     return layer_by_line;
 }
@@ -83,15 +83,15 @@ static int64_t sum_of(const layers *stack)
     return sum;
 }
 
-static void note_change(evidence *known, const map *layer_by_line, changes *all, int64_t graph_id,
-                        int64_t site, change happened)
+static void note_change(analysis_context *context, const map *layer_by_line, changes *all,
+                        int64_t graph_id, int64_t site, change happened)
 {
-    const graph_history *graph = table_find(known->past.graphs, graph_id);
+    const graph_history *graph = table_find(context->past.graphs, graph_id);
     if (graph == NULL)
         return;
-    happened.graph = (uint32_t)(graph - known->past.graphs.items);
+    happened.graph = (uint32_t)(graph - context->past.graphs.items);
     happened.layer =
-        (uint32_t)map_get(layer_by_line, frame_line_key(site_place(&known->sites, site)));
+        (uint32_t)map_get(layer_by_line, frame_line_key(site_location(&context->sites, site)));
     push(*all, happened);
 }
 
@@ -103,30 +103,30 @@ static int by_time(const void *left_change, const void *right_change)
                                            : ORDER(right->count, left->count);
 }
 
-static changes list_changes(evidence *known, const map *layer_by_line)
+static changes list_changes(analysis_context *context, const map *layer_by_line)
 {
     changes all = {0};
     pool strings = {0};
-    birth_reader births = births_open(known->capture, &strings);
+    birth_reader births = births_open(context->capture, &strings);
     for (birth next; births_next(&births, &next);)
-        note_change(known, layer_by_line, &all, next.kind.graph, next.kind.site,
+        note_change(context, layer_by_line, &all, next.kind.graph, next.kind.site,
                     (change){.time_ns = next.is.time_ns, .count = next.is.count});
     pool_free(&strings);
-    for (rows row = store_query(known->capture, "deaths"); rows_next(&row);)
+    for (rows row = store_query(context->capture, "deaths"); rows_next(&row);)
         note_change(
-            known, layer_by_line, &all, row_integer(&row, "graph"), row_integer(&row, "site"),
+            context, layer_by_line, &all, row_integer(&row, "graph"), row_integer(&row, "site"),
             (change){.time_ns = row_integer(&row, "time_ns"),
                      .count = row_has(&row, "count") ? row_integer(&row, "count") : GRAPH_ENDS});
     sort(all, by_time);
     return all;
 }
 
-static void follow_lives(evidence *known, const timeline *span, const map *layer_by_line,
+static void follow_lives(analysis_context *context, const timeline *span, const map *layer_by_line,
                          layers peaks[TIMELINE_POINTS])
 {
-    layers *by_graph = allocate(known->past.graphs.count * sizeof *by_graph), now = {0};
+    layers *by_graph = allocate(context->past.graphs.count * sizeof *by_graph), now = {0};
     size_t reached = 0;
-    changes all = list_changes(known, layer_by_line);
+    changes all = list_changes(context, layer_by_line);
     each (happened, all) {
         size_t slice = slice_of(span, happened->time_ns);
         while (reached < slice)
@@ -146,11 +146,11 @@ static void follow_lives(evidence *known, const timeline *span, const map *layer
     free(by_graph);
 }
 
-void timeline_begin(evidence *known, report *result)
+void timeline_begin(analysis_context *context, report *result)
 {
     timeline *span = &result->profile.over_time;
     span->first_run_ns = UNKNOWN;
-    for (rows row = store_query(known->capture, "time_span"); rows_next(&row);) {
+    for (rows row = store_query(context->capture, "time_span"); rows_next(&row);) {
         span->begin_ns = row_integer(&row, "begin_ns");
         span->end_ns = row_integer(&row, "end_ns");
         if (row_has(&row, "first_run_ns"))
@@ -158,12 +158,12 @@ void timeline_begin(evidence *known, report *result)
     }
     if (span->end_ns <= span->begin_ns)
         span->end_ns = span->begin_ns + 1;
-    if (known->past.trails.count == 0)
+    if (context->past.additions.count == 0)
         return;
 
     map layer_by_line = choose_layers(result);
     layers *peaks = allocate(TIMELINE_POINTS * sizeof *peaks);
-    follow_lives(known, span, &layer_by_line, peaks);
+    follow_lives(context, span, &layer_by_line, peaks);
     for (size_t layer = 0; layer < span->live.count; layer++)
         for (size_t i = 0; i < TIMELINE_POINTS; i++)
             span->live.items[layer].values[i] = peaks[i].units[layer];

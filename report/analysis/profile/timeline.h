@@ -2,13 +2,13 @@
 #ifndef REPORT_ANALYSIS_PROFILE_TIMELINE_H
 #define REPORT_ANALYSIS_PROFILE_TIMELINE_H
 
-#include "report/analysis/rules.h"
+#include "report/analysis/profile/profile.h"
 
 /* Sets the span, and fills in the live units. Needs the findings and the profile's lines. */
-void timeline_begin(evidence *known, report *result);
+void timeline_begin(analysis_context *context, report *result);
 
 /* Adds a series with no values. The pointer is good until the list grows. */
-series *series_add(series_list *list, const char *label, const frame *place);
+series *series_add(series_list *list, const char *label, const frame *location);
 
 /* Raises the value of the slice that holds `time_ns` to at least `amount`. */
 void series_note(series *line, const timeline *span, int64_t time_ns, int64_t amount);

@@ -40,8 +40,8 @@ void build_history_load(build_history *all, const history *past, store *capture,
         each (one, log->builds) {
             uint64_t key =
                 key_pair(key_pair((uintptr_t)log, (uint64_t)one->site), (uint64_t)one->code);
-            build_strand *strand = table_get(all->strands, key, {.log = log});
-            push(strand->builds, one);
+            build_series *sequence = table_get(all->series, key, {.log = log});
+            push(sequence->builds, one);
         }
 }
 
@@ -49,8 +49,8 @@ void build_history_free(build_history *all)
 {
     each (log, all->logs)
         free(log->builds.items);
-    each (strand, all->strands)
-        free(strand->builds.items);
+    each (sequence, all->series)
+        free(sequence->builds.items);
     table_free(all->logs);
-    table_free(all->strands);
+    table_free(all->series);
 }

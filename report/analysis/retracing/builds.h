@@ -36,22 +36,22 @@ typedef struct build_log {
 
 typedef ARRAY(const build *) build_list;
 
-typedef struct build_strand {
+typedef struct build_series {
     const build_log *log;
     build_list builds;
-} build_strand;
+} build_series;
 
 typedef struct build_history {
     TABLE(build_log) logs;
-    TABLE(build_strand) strands;
+    TABLE(build_series) series;
 } build_history;
 
 void build_history_load(build_history *all, const history *past, store *capture, pool *strings);
 void build_history_free(build_history *all);
 
-bool reached_limit(const build_strand *strand);
+bool reached_limit(const build_series *sequence);
 
 /* KIND_GROWTH, KIND_CHURN, or KIND_LATE for a strand that is no error. */
-finding_kind judge_strand(const build_strand *strand, bool job_has_ended);
+finding_kind judge_series(const build_series *sequence, bool job_has_ended);
 
 #endif

@@ -2,44 +2,46 @@
  * of them is, else `late` if a function was built again after its runtime's first call. */
 #include "report/analysis/retracing/advice.h"
 #include "report/analysis/retracing/builds.h"
-#include "report/analysis/rules.h"
+#include "report/analysis/retracing/retracing.h"
 #include "report/base/strings.h"
 
 typedef struct line {
-    ARRAY(const build_strand *) strands;
-    const build_strand *example; /* the one whose stack is shown; NULL if there is nothing to say */
+    ARRAY(const build_series *) series;
+    const build_series *example; /* the one whose stack is shown; NULL if there is nothing to say */
     finding_kind kind;
     bool stopped_job;
 } line;
 
 typedef TABLE(line) line_table;
 
-static bool is_late(const build_strand *strand)
+static bool is_late(const build_series *sequence)
 {
-    const graph_history *graph = strand->log->graph;
-    each (one, strand->builds)
+    const graph_history *graph = sequence->log->graph;
+    each (one, sequence->builds)
         if (!(*one)->is_op && (*one)->change != NULL && (*one)->calls > 0 && graph->first_run > 0 &&
-            (*one)->moment - (*one - strand->log->builds.items) >= graph->first_run)
+            (*one)->moment - (*one - sequence->log->builds.items) >= graph->first_run)
             return true;
     return false;
 }
 
-static void judge_into_line(evidence *known, line_table *lines, const build_strand *strand)
+static void judge_into_line(analysis_context *context, line_table *lines,
+                            const build_series *sequence)
 {
-    const graph_history *graph = strand->log->graph;
-    const build *last = strand->builds.items[strand->builds.count - 1];
-    const frame *place = site_look_up(&known->sites, last->site).place;
-    if (place == NULL)
+    const graph_history *graph = sequence->log->graph;
+    const build *last = sequence->builds.items[sequence->builds.count - 1];
+    const frame *location = site_look_up(&context->sites, last->site).location;
+    if (location == NULL)
         return;
     line *at =
-        table_get(*lines, key_text(frame_line_key(place), graph->runtime), {.kind = KIND_LATE});
-    push(at->strands, strand);
-    finding_kind kind = judge_strand(strand, known->has_ended);
-    bool stopped_job = last->site == known->stop_site && last->change != NULL;
+        table_get(*lines, key_text(frame_line_key(location), graph->runtime), {.kind = KIND_LATE});
+    push(at->series, sequence);
+    finding_kind kind = judge_series(sequence, context->has_ended);
+    bool stopped_job = last->site == context->stop_site && last->change != NULL;
     bool is_better = at->example == NULL || kind < at->kind ||
-                     (kind == at->kind && strand->builds.count > at->example->builds.count);
-    if (stopped_job || ((kind != KIND_LATE || is_late(strand)) && is_better && !at->stopped_job)) {
-        at->example = strand;
+                     (kind == at->kind && sequence->builds.count > at->example->builds.count);
+    if (stopped_job ||
+        ((kind != KIND_LATE || is_late(sequence)) && is_better && !at->stopped_job)) {
+        at->example = sequence;
         at->kind = kind;
         at->stopped_job = stopped_job;
     }
@@ -63,9 +65,9 @@ static const build *typical_build(const build_list *builds)
     return typical;
 }
 
-static void add_builds(finding *found, const build_strand *strand)
+static void add_builds(finding *found, const build_series *sequence)
 {
-    each (one, strand->builds) {
+    each (one, sequence->builds) {
         found->added++;
         found->build_ns += (*one)->build_ns;
         found->call_ns += (*one)->call_ns;
@@ -74,36 +76,36 @@ static void add_builds(finding *found, const build_strand *strand)
 }
 
 /* The same for all that one call builds, whichever way it goes inside the runtime. */
-static uint64_t call_key(evidence *known, const build_strand *strand)
+static uint64_t call_key(analysis_context *context, const build_series *sequence)
 {
-    site_view site = site_look_up(&known->sites, strand->builds.items[0]->site);
-    uint64_t key = (uintptr_t)strand->log;
+    site_view site = site_look_up(&context->sites, sequence->builds.items[0]->site);
+    uint64_t key = (uintptr_t)sequence->log;
     each (one, site.stack)
-        key = one >= site.place ? key_pair(key, frame_line_key(one)) : key;
+        key = one >= site.location ? key_pair(key, frame_line_key(one)) : key;
     return key;
 }
 
 /* All but the first build of each strand that takes part were for nothing. */
-static void count_repeats(finding *found, evidence *known, const line *at)
+static void count_repeats(finding *found, analysis_context *context, const line *at)
 {
     map counted = {0};
     int64_t added = 0;
-    each (strand, at->strands) {
-        if (*strand != at->example &&
-            (at->kind == KIND_LATE ? !is_late(*strand)
-                                   : judge_strand(*strand, known->has_ended) != at->kind))
+    each (sequence, at->series) {
+        if (*sequence != at->example &&
+            (at->kind == KIND_LATE ? !is_late(*sequence)
+                                   : judge_series(*sequence, context->has_ended) != at->kind))
             continue;
-        add_rank_of(&found->ranks, known, (*strand)->log->graph->process);
+        add_rank_of(&found->ranks, context, (*sequence)->log->graph->process);
         /* Several functions that one call builds, or several processes, repeat side by side. */
-        uint64_t key = call_key(known, *strand);
-        int64_t count = (int64_t)(*strand)->builds.count, before = map_get(&counted, key);
+        uint64_t key = call_key(context, *sequence);
+        int64_t count = (int64_t)(*sequence)->builds.count, before = map_get(&counted, key);
         if (count > before) {
             found->iterations += count - before;
             map_put(&counted, key, count);
         }
         added += count;
-        each (one, (*strand)->builds)
-            found->lost_ns += one > (*strand)->builds.items ? (*one)->build_ns : 0;
+        each (one, (*sequence)->builds)
+            found->lost_ns += one > (*sequence)->builds.items ? (*one)->build_ns : 0;
     }
     map_free(&counted);
     found->per_iteration = (double)added / (double)found->iterations;
@@ -122,38 +124,38 @@ static const char *message_for(const line *at, const char *unit)
     return is_traced ? "a function is traced again" : "a function is compiled again";
 }
 
-static finding describe_line(evidence *known, const line *at)
+static finding describe_line(analysis_context *context, const line *at)
 {
     const graph_history *graph = at->example->log->graph;
     const build_list *builds = &at->example->builds;
     const build *typical = typical_build(builds);
-    site_view site = site_look_up(&known->sites, typical->site);
+    site_view site = site_look_up(&context->sites, typical->site);
     finding found = finding_at(&site, at->kind, graph->runtime, graph->unit);
     found.message = message_for(at, graph->unit);
     found.stopped_job = at->stopped_job;
-    found.is_error |= at->stopped_job || known->rules->is_strict;
+    found.is_error |= at->stopped_job || context->rules->is_strict;
     found.build_ns = found.call_ns = found.lost_ns = 0;
-    each (strand, at->strands)
-        add_builds(&found, *strand);
-    count_repeats(&found, known, at);
+    each (sequence, at->series)
+        add_builds(&found, *sequence);
+    count_repeats(&found, context, at);
     each (one, *builds)
-        stretch_to(&found.during, graph->process, (*one)->born_ns);
+        time_range_extend(&found.during, graph->process, (*one)->born_ns);
     found.cause = typical->cause;
     found.fix = fix_for_builds(graph->runtime, typical);
     return found;
 }
 
-void find_rebuilding(evidence *known, report *result)
+void find_rebuilding(analysis_context *context, report *result)
 {
     build_history all;
-    build_history_load(&all, &known->past, known->capture, &result->memory);
+    build_history_load(&all, &context->past, context->capture, &result->memory);
     line_table lines = {0};
-    each (strand, all.strands)
-        judge_into_line(known, &lines, strand);
+    each (sequence, all.series)
+        judge_into_line(context, &lines, sequence);
     each (at, lines) {
         if (at->example != NULL)
-            push(result->findings, describe_line(known, at));
-        free(at->strands.items);
+            push(result->findings, describe_line(context, at));
+        free(at->series.items);
     }
     table_free(lines);
     build_history_free(&all);

@@ -24,7 +24,7 @@ static void add_repeat(build_list *repeats, const build *next)
 
 static bool lasts(const build_list *repeats, int64_t end)
 {
-    moments times = {0};
+    repeat_times times = {0};
     each (one, *repeats)
         push(times, (*one)->moment);
     bool result = lasts_until(&times, end);
@@ -178,19 +178,19 @@ static finding_kind judge_new_functions(const trial *on, const build_list *build
     return is_called && is_wasteful ? KIND_CHURN : KIND_LATE;
 }
 
-bool reached_limit(const build_strand *strand)
+bool reached_limit(const build_series *sequence)
 {
-    each (one, strand->builds)
+    each (one, sequence->builds)
         if ((*one)->is_at_limit)
             return true;
     return false;
 }
 
-finding_kind judge_strand(const build_strand *strand, bool job_has_ended)
+finding_kind judge_series(const build_series *sequence, bool job_has_ended)
 {
-    if (reached_limit(strand))
+    if (reached_limit(sequence))
         return KIND_CHURN;
-    trial on = {strand->log, job_has_ended};
-    return one_cache_grows(&on, &strand->builds) ? KIND_GROWTH
-                                                 : judge_new_functions(&on, &strand->builds);
+    trial on = {sequence->log, job_has_ended};
+    return one_cache_grows(&on, &sequence->builds) ? KIND_GROWTH
+                                                   : judge_new_functions(&on, &sequence->builds);
 }

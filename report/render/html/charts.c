@@ -115,8 +115,9 @@ static void end_time_chart(html_page *to, const series_list *list, bool is_stack
                 is_stacked ? "<rect class=\"area\" width=\"100%\" height=\"100%\"/>"
                            : "<path class=\"curve\" d=\"M0 6H26\"/>");
         write_between(to, "<span>", line->label, NAME_LIMIT,
-                      line->label != NULL && line->place != NULL ? " at " : "");
-        write_between(to, "", line->place != NULL ? phrase_location(&to->words, line->place) : "",
+                      line->label != NULL && line->location != NULL ? " at " : "");
+        write_between(to, "",
+                      line->location != NULL ? phrase_location(&to->words, line->location) : "",
                       NAME_LIMIT, "</span></li>");
     }
     fputs("</ul>\n</figure>\n", to->out);

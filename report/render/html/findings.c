@@ -13,31 +13,31 @@ enum {
     OPS_SHOWN = 20
 };
 
-static void write_source(html_page *to, const frame *place, const char *class)
+static void write_source(html_page *to, const frame *location, const char *class)
 {
-    if (place->source == NULL)
+    if (location->source == NULL)
         return;
-    fprintf(to->out, "<span class=\"%s\"><b>%" PRId64 "</b>", class, place->line);
-    write_between(to, "", place->source, SENTENCE_LIMIT, "</span>");
+    fprintf(to->out, "<span class=\"%s\"><b>%" PRId64 "</b>", class, location->line);
+    write_between(to, "", location->source, SENTENCE_LIMIT, "</span>");
 }
 
 static void write_excerpt(html_page *to, const finding *found)
 {
-    const frame *loop = shown_loop(found), *place = found->place;
-    bool is_above =
-        loop != NULL && equals(loop->file, place->file) && equals(loop->function, place->function);
-    if (place->source == NULL)
+    const frame *loop = shown_loop(found), *location = found->location;
+    bool is_above = loop != NULL && equals(loop->file, location->file) &&
+                    equals(loop->function, location->function);
+    if (location->source == NULL)
         return;
     fputs("<pre tabindex=\"0\">", to->out);
-    if (loop != NULL && !(is_above && loop->line == place->line)) {
+    if (loop != NULL && !(is_above && loop->line == location->line)) {
         write_source(to, loop, "loop");
-        if (!equals(loop->file, place->file))
-            write_between(to, "<span><b>&#8942;</b>", phrase_location(&to->words, place),
+        if (!equals(loop->file, location->file))
+            write_between(to, "<span><b>&#8942;</b>", phrase_location(&to->words, location),
                           NAME_LIMIT, "</span>");
-        else if (!is_above || place->line > loop->line + 1)
+        else if (!is_above || location->line > loop->line + 1)
             fputs("<span><b>&#8942;</b></span>", to->out);
     }
-    write_source(to, place, "blamed");
+    write_source(to, location, "blamed");
     fputs("</pre>\n", to->out);
 }
 
@@ -46,13 +46,13 @@ static void write_details(html_page *to, const finding *found)
     fprintf(to->out, "<details><summary>Stack%s</summary>\n<ol class=\"stack\">",
             found->ops.count > 0 ? " and op types" : "");
     size_t shown = 0;
-    each (place, found->stack)
-        if (shown++ < FRAMES_SHOWN || place == found->place)
+    each (location, found->stack)
+        if (shown++ < FRAMES_SHOWN || location == found->location)
             write_between(to,
-                          place == found->place          ? "<li class=\"blamed\">"
-                          : place->origin == ORIGIN_USER ? "<li>"
-                                                         : "<li class=\"library\">",
-                          phrase_frame(&to->words, place), NAME_LIMIT, "</li>");
+                          location == found->location       ? "<li class=\"blamed\">"
+                          : location->origin == ORIGIN_USER ? "<li>"
+                                                            : "<li class=\"library\">",
+                          phrase_frame(&to->words, location), NAME_LIMIT, "</li>");
     fputs(shown > FRAMES_SHOWN ? "<li class=\"library\">&#8230;</li></ol>\n<p>" : "</ol>\n<p>",
           to->out);
     for (size_t i = 0; i < found->ops.count && i < OPS_SHOWN; i++) {
@@ -68,7 +68,7 @@ static void write_card(html_page *to, const finding *found)
             "<article class=\"%s\" id=\"finding-%s\">\n<h3><span class=\"badge\">%s</span> ",
             phrase_severity(found), found->id, phrase_severity(found));
     write_between(to, "", phrase_title(&to->words, found), SENTENCE_LIMIT, "</h3>\n");
-    write_between(to, "<p class=\"where\"><code>", phrase_frame(&to->words, found->place),
+    write_between(to, "<p class=\"where\"><code>", phrase_frame(&to->words, found->location),
                   SENTENCE_LIMIT, "</code> ");
     fprintf(to->out, "<small>%s &middot; id %s</small></p>\n", finding_kind_name(found->kind),
             found->id);
@@ -92,7 +92,7 @@ static void write_line(html_page *to, const finding *found)
 {
     fprintf(to->out, "<p class=\"brief\">%s: %s at ", phrase_severity(found),
             finding_kind_name(found->kind));
-    write_between(to, "<code>", phrase_frame(&to->words, found->place), NAME_LIMIT, "</code>");
+    write_between(to, "<code>", phrase_frame(&to->words, found->location), NAME_LIMIT, "</code>");
     fputs(phrase_ranks(&to->words, ", on ", &found->ranks), to->out);
     if (found->suppressed_by != NULL)
         write_between(to, ", by <code>", found->suppressed_by, NAME_LIMIT, "</code>");

@@ -80,8 +80,9 @@ static void write_lines(html_page *to, const profile *figures)
                                      figures->has_op_times ? "Op calls" : NULL, "Op time", NULL});
     for (size_t i = 0; i < rows; i++) {
         const line_profile *line = &figures->lines.items[i];
-        const char *source = line->place->source != NULL ? line->place->source : "";
-        write_between(to, "<tr><td>", phrase_frame(&to->words, line->place), NAME_LIMIT, "</td>");
+        const char *source = line->location->source != NULL ? line->location->source : "";
+        write_between(to, "<tr><td>", phrase_frame(&to->words, line->location), NAME_LIMIT,
+                      "</td>");
         write_between(to, "<td><code>", source + strspn(source, " \t"), NAME_LIMIT, "</code></td>");
         write_count(to, line->added);
         write_bytes(to, line->bytes);
@@ -117,7 +118,7 @@ static void write_signatures(html_page *to, const profile *figures)
         const signature_profile *signature = &figures->signatures.items[i];
         fputs("<tr>", to->out);
         write_name(to, signature->label);
-        write_name(to, phrase_location(&to->words, signature->place));
+        write_name(to, phrase_location(&to->words, signature->location));
         write_count(to, signature->runs);
         write_duration(to, signature->total_ns);
         write_duration(to, signature->prepare_ns);

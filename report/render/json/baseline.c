@@ -14,11 +14,12 @@ typedef struct entry {
 
 static entry entry_for(const graph_line *line)
 {
-    const frame *place = line->place;
-    return (entry){{place->short_file != NULL ? place->short_file : basename(frame_path(place)),
-                    place->function,
-                    place->source != NULL ? place->source + strspn(place->source, " \t") : NULL},
-                   line->count};
+    const frame *location = line->location;
+    return (entry){
+        {location->short_file != NULL ? location->short_file : basename(frame_path(location)),
+         location->function,
+         location->source != NULL ? location->source + strspn(location->source, " \t") : NULL},
+        line->count};
 }
 
 static int by_text(const void *left_entry, const void *right_entry)

@@ -12,8 +12,8 @@ static void add_shares(cJSON *list, const gpu_shares *shares)
 {
     each (share, *shares) {
         cJSON *entry = add_object(list, NULL);
-        if (share->place != NULL)
-            add_frame(entry, share->place);
+        if (share->location != NULL)
+            add_frame(entry, share->location);
         else
             add_text(entry, "name", share->name);
         add_load(entry, &share->load);
@@ -23,7 +23,7 @@ static void add_shares(cJSON *list, const gpu_shares *shares)
 static void add_signatures(cJSON *list, const profile *figures)
 {
     each (signature, figures->signatures) {
-        cJSON *entry = add_frame(add_object(list, NULL), signature->place);
+        cJSON *entry = add_frame(add_object(list, NULL), signature->location);
         add_text(entry, "label", signature->label);
         add_number(entry, "runs", signature->runs);
         add_seconds(entry, "run_seconds", signature->total_ns);

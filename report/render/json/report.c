@@ -8,20 +8,20 @@ enum {
     SCHEMA_VERSION = 1
 };
 
-static void add_places(cJSON *object, const finding *found)
+static void add_locations(cJSON *object, const finding *found)
 {
-    add_frame(object, found->place);
-    add_text(object, "source", found->place->source);
+    add_frame(object, found->location);
+    add_text(object, "source", found->location->source);
     if (found->loop != NULL)
         add_line(add_object(object, "loop"), found->loop);
     else
         add_text(object, "loop", NULL);
     cJSON *stack = add_array(object, "stack");
-    each (place, found->stack)
-        add_frame(add_object(stack, NULL), place);
+    each (location, found->stack)
+        add_frame(add_object(stack, NULL), location);
     cJSON *related = add_array(object, "related");
     each (other, found->related) {
-        cJSON *entry = add_frame(add_object(related, NULL), other->place);
+        cJSON *entry = add_frame(add_object(related, NULL), other->location);
         add_text(entry, "role", other->role);
         add_number(entry, "added", other->added);
     }
@@ -48,7 +48,7 @@ static void add_finding(cJSON *list, const finding *found)
     add_text(object, "message", found->message);
     add_text(object, "runtime", found->runtime);
     add_text(object, "unit", found->unit);
-    add_places(object, found);
+    add_locations(object, found);
     add_ranks(object, &found->ranks);
     add_number(object, "added", found->added);
     add_number(object, "iterations", found->iterations);
@@ -126,7 +126,7 @@ static void add_op_times(cJSON *object, const profile *figures)
             add_text(add_op_time(ops, op->executed), "op", op->op);
     each (line, figures->lines)
         if (line->executed.calls > 0)
-            add_frame(add_op_time(lines, line->executed), line->place);
+            add_frame(add_op_time(lines, line->executed), line->location);
 }
 
 void render_json(const report *result, const render_target *target)
@@ -170,8 +170,8 @@ void render_json_diff(const comparison *changes, const render_target *target)
     each (found, changes->fixed)
         add_finding(fixed, *found);
     each (change, changes->lines) {
-        cJSON *entry = add_frame(add_object(lines, NULL), change->place);
-        add_text(entry, "source", change->place->source);
+        cJSON *entry = add_frame(add_object(lines, NULL), change->location);
+        add_text(entry, "source", change->location->source);
         add_side(add_object(entry, "old"), &change->before);
         add_side(add_object(entry, "new"), &change->after);
     }

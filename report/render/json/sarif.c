@@ -18,41 +18,41 @@ static void add_message(cJSON *object, const char *name, const char *text)
     free(escaped);
 }
 
-static void add_uri(cJSON *artifact, const frame *place)
+static void add_uri(cJSON *artifact, const frame *location)
 {
-    const char *path = frame_path(place);
+    const char *path = frame_path(location);
     char *uri = allocate(sizeof "file://" + 3 * strlen(path)),
          *end = stpcpy(uri, path[0] == '/' ? "file://" : "");
     for (const unsigned char *byte = (const unsigned char *)path; *byte != '\0'; byte++)
         end +=
             sprintf(end, isalnum(*byte) || strchr("/-._~", *byte) != NULL ? "%c" : "%%%02X", *byte);
     add_text(artifact, "uri", uri);
-    if (place->short_file != NULL)
+    if (location->short_file != NULL)
         add_text(artifact, "uriBaseId", "%SRCROOT%");
     free(uri);
 }
 
-static cJSON *add_location(cJSON *list, const frame *place)
+static cJSON *add_location(cJSON *list, const frame *location)
 {
-    cJSON *location = add_object(list, NULL), *physical = add_object(location, "physicalLocation");
-    add_uri(add_object(physical, "artifactLocation"), place);
-    if (place->line > 0) {
+    cJSON *entry = add_object(list, NULL), *physical = add_object(entry, "physicalLocation");
+    add_uri(add_object(physical, "artifactLocation"), location);
+    if (location->line > 0) {
         cJSON *region = add_object(physical, "region");
-        add_number(region, "startLine", place->line);
-        if (place->source != NULL)
-            add_text(add_object(region, "snippet"), "text", place->source);
+        add_number(region, "startLine", location->line);
+        if (location->source != NULL)
+            add_text(add_object(region, "snippet"), "text", location->source);
     }
-    if (place->function != NULL)
-        add_text(add_object(add_array(location, "logicalLocations"), NULL), "name",
-                 place->function);
-    return location;
+    if (location->function != NULL)
+        add_text(add_object(add_array(entry, "logicalLocations"), NULL), "name",
+                 location->function);
+    return entry;
 }
 
-static void add_related(cJSON *list, const frame *place, const char *role)
+static void add_related(cJSON *list, const frame *location, const char *role)
 {
-    cJSON *location = add_location(list, place);
-    add_number(location, "id", cJSON_GetArraySize(list));
-    add_message(location, "message", role);
+    cJSON *entry = add_location(list, location);
+    add_number(entry, "id", cJSON_GetArraySize(list));
+    add_message(entry, "message", role);
 }
 
 static void add_result(cJSON *results, phrasebook *words, const finding *found)
@@ -62,14 +62,14 @@ static void add_result(cJSON *results, phrasebook *words, const finding *found)
     add_number(object, "ruleIndex", found->kind);
     add_text(object, "level", phrase_severity(found));
     add_message(object, "message", phrase_finding(words, found));
-    add_location(add_array(object, "locations"), found->place);
+    add_location(add_array(object, "locations"), found->location);
     add_text(add_object(object, "partialFingerprints"), "graphbloatId/v1", found->id);
     cJSON *related = add_array(object, "relatedLocations"),
           *suppressions = add_array(object, "suppressions");
     if (shown_loop(found) != NULL)
         add_related(related, found->loop, "loop");
     each (other, found->related)
-        add_related(related, other->place, other->role);
+        add_related(related, other->location, other->role);
     if (found->suppressed_by != NULL) {
         cJSON *suppression = add_object(suppressions, NULL);
         add_text(suppression, "kind", "external");

@@ -104,7 +104,7 @@ static void write_counters(FILE *out, phrasebook *words, const series_list *list
             cJSON *counter =
                 event("C", name, JOB_TRACK, 0, span->begin_ns + (int64_t)(i * step_ns));
             add_number(add_object(counter, "args"),
-                       line->label != NULL ? line->label : phrase_location(words, line->place),
+                       line->label != NULL ? line->label : phrase_location(words, line->location),
                        line->values[i]);
             write_event(out, counter);
         }

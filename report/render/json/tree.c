@@ -54,19 +54,19 @@ cJSON *add_boolean(cJSON *parent, const char *name, bool truth)
     return add(parent, name, cJSON_CreateBool(truth));
 }
 
-cJSON *add_line(cJSON *object, const frame *place)
+cJSON *add_line(cJSON *object, const frame *location)
 {
-    add_text(object, "file", place->file);
-    add_number(object, "line", place->line > 0 ? place->line : UNKNOWN);
+    add_text(object, "file", location->file);
+    add_number(object, "line", location->line > 0 ? location->line : UNKNOWN);
     return object;
 }
 
-cJSON *add_frame(cJSON *object, const frame *place)
+cJSON *add_frame(cJSON *object, const frame *location)
 {
-    add_text(add_line(object, place), "function", place->function);
-    if (place->line == 0) {
-        add_text(object, "module", place->module);
-        add_number(object, "offset", place->offset);
+    add_text(add_line(object, location), "function", location->function);
+    if (location->line == 0) {
+        add_text(object, "module", location->module);
+        add_number(object, "offset", location->offset);
     }
     return object;
 }

@@ -20,8 +20,8 @@ cJSON *add_seconds(cJSON *parent, const char *name, int64_t nanoseconds);
 cJSON *add_boolean(cJSON *parent, const char *name, bool truth);
 
 /* These add the fields of a place to `object`, and return it. */
-cJSON *add_line(cJSON *object, const frame *place);
-cJSON *add_frame(cJSON *object, const frame *place);
+cJSON *add_line(cJSON *object, const frame *location);
+cJSON *add_frame(cJSON *object, const frame *location);
 
 cJSON *json_new(void);
 

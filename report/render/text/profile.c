@@ -41,7 +41,7 @@ static void write_op_times(text_page *to, const profile *figures)
     write_headings(to, (const char *[]){"time", "share", "calls", "creating line"});
     for (size_t i = 0; i < figures->lines.count && i < ROWS; i++)
         write_op_time(to, figures->lines.items[i].executed, total_ns,
-                      phrase_frame(&to->words, figures->lines.items[i].place));
+                      phrase_frame(&to->words, figures->lines.items[i].location));
     fputc('\n', to->out);
 }
 
@@ -56,7 +56,7 @@ static void write_gpu_runs(text_page *to, const profile *figures)
             write_row(to, figure_duration(ran->gpu_ns / ran->runs),
                       figure_duration(ran->total_ns / ran->runs), ran->runs,
                       pool_format(&to->words.memory, "%s at %s", ran->label,
-                                  phrase_location(&to->words, ran->place)));
+                                  phrase_location(&to->words, ran->location)));
     }
     fputc('\n', to->out);
 }

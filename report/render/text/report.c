@@ -14,11 +14,11 @@ enum {
     CHANGES_SHOWN = 30
 };
 
-static void write_source_line(text_page *to, const frame *place)
+static void write_source_line(text_page *to, const frame *location)
 {
-    if (place->source != NULL)
-        write_line(to, BLUE, pool_format(&to->words.memory, "%5" PRId64 " | ", place->line),
-                   place->source);
+    if (location->source != NULL)
+        write_line(to, BLUE, pool_format(&to->words.memory, "%5" PRId64 " | ", location->line),
+                   location->source);
 }
 
 static void write_remark(text_page *to, const char *label, const char *text)
@@ -31,24 +31,24 @@ static void write_title(text_page *to, const finding *found, const char *style, 
 {
     write_line(to, style, pool_format(&to->words.memory, "%s: ", label),
                phrase_title(&to->words, found));
-    write_line(to, BLUE, "  --> ", phrase_frame(&to->words, found->place));
+    write_line(to, BLUE, "  --> ", phrase_frame(&to->words, found->location));
 }
 
-static bool holds_loop(const finding *found, const frame *place)
+static bool holds_loop(const finding *found, const frame *location)
 {
     const frame *loop = shown_loop(found);
-    return loop != NULL && equals(place->file, loop->file) &&
-           equals(place->function, loop->function);
+    return loop != NULL && equals(location->file, loop->file) &&
+           equals(location->function, loop->function);
 }
 
-static void write_excerpt(text_page *to, const finding *found, const frame *place)
+static void write_excerpt(text_page *to, const finding *found, const frame *location)
 {
-    if (holds_loop(found, place) && found->loop->line < place->line) {
+    if (holds_loop(found, location) && found->loop->line < location->line) {
         write_source_line(to, found->loop);
-        if (place->line > found->loop->line + 1)
+        if (location->line > found->loop->line + 1)
             write_styled(to, BLUE, "  ... |\n");
     }
-    write_source_line(to, place);
+    write_source_line(to, location);
 }
 
 /* The user's own frames from the blamed one out to the loop. */
@@ -57,7 +57,7 @@ static void write_callers(text_page *to, const finding *found)
     const frame *last = NULL;
     int shown = 0;
     each (caller, found->stack) {
-        if (caller == found->place)
+        if (caller == found->location)
             last = caller;
         if (last == NULL || caller == last || caller->origin != last->origin ||
             holds_loop(found, last))
@@ -73,7 +73,7 @@ static void write_callers(text_page *to, const finding *found)
 static void write_finding(text_page *to, const finding *found, bool in_full)
 {
     write_title(to, found, found->is_error ? RED : CYAN, phrase_severity(found));
-    write_excerpt(to, found, found->place);
+    write_excerpt(to, found, found->location);
     if (found->stopped_job)
         each (caller, found->stack)
             write_line(to, BLUE, "  at ", phrase_frame(&to->words, caller));
@@ -93,7 +93,7 @@ static void write_brief(text_page *to, const char *style, const char *lead, cons
 {
     write_line(to, style, lead,
                pool_format(&to->words.memory, "%s at %s%s%s", finding_kind_name(found->kind),
-                           phrase_frame(&to->words, found->place),
+                           phrase_frame(&to->words, found->location),
                            phrase_ranks(&to->words, ", on ", &found->ranks), ending));
 }
 
@@ -129,7 +129,7 @@ void render_warning(const report *result, const finding *found, const render_tar
     text_page to = {target->stream, target->has_colour, {.result = result}};
     fputs("graphbloat: ", to.out);
     write_title(&to, found, YELLOW, "warning");
-    write_source_line(&to, found->place);
+    write_source_line(&to, found->location);
     write_remark(&to, "fix", found->fix);
     pool_free(&to.words.memory);
 }
@@ -156,13 +156,13 @@ void render_text_diff(const comparison *changes, const render_target *target)
                 pool_format(&words->memory, columns, "units", "runs", "latency"));
     for (size_t i = 0; i < changes->lines.count && i < CHANGES_SHOWN; i++) {
         const line_change *change = &changes->lines.items[i];
-        words->result = change->after.place != NULL ? changes->after : changes->before;
+        words->result = change->after.location != NULL ? changes->after : changes->before;
         fprintf(to.out, columns,
                 phrase_count_change(words, change->before.added, change->after.added),
                 phrase_count_change(words, change->before.runs, change->after.runs),
                 phrase_latency_change(words, change));
-        write_printable(to.out, phrase_frame(words, change->place));
-        fputs(change->after.place == NULL ? " (old)\n" : "\n", to.out);
+        write_printable(to.out, phrase_frame(words, change->location));
+        fputs(change->after.location == NULL ? " (old)\n" : "\n", to.out);
     }
     if (changes->lines.count > CHANGES_SHOWN)
         fprintf(to.out, "and %zu more lines, which --format json lists\n",

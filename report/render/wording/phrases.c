@@ -10,19 +10,19 @@ const char *phrase_severity(const finding *found)
     return found->is_error ? "error" : "note";
 }
 
-const char *phrase_location(phrasebook *book, const frame *place)
+const char *phrase_location(phrasebook *book, const frame *location)
 {
     const char *path = path_from(book->result->job.directory,
-                                 place->file != NULL ? place->file : frame_path(place));
-    return place->line > 0 ? SAY("%s:%" PRId64, path, place->line) : path;
+                                 location->file != NULL ? location->file : frame_path(location));
+    return location->line > 0 ? SAY("%s:%" PRId64, path, location->line) : path;
 }
 
-const char *phrase_frame(phrasebook *book, const frame *place)
+const char *phrase_frame(phrasebook *book, const frame *location)
 {
-    const char *text = phrase_location(book, place);
-    if (place->function != NULL)
-        text = SAY("%s in %s", text, place->function);
-    return place->offset != UNKNOWN ? SAY("%s+0x%" PRIx64, text, place->offset) : text;
+    const char *text = phrase_location(book, location);
+    if (location->function != NULL)
+        text = SAY("%s in %s", text, location->function);
+    return location->offset != UNKNOWN ? SAY("%s+0x%" PRIx64, text, location->offset) : text;
 }
 
 const frame *shown_loop(const finding *found)
@@ -107,7 +107,7 @@ const char *phrase_gpu(phrasebook *book)
 
 const char *phrase_share(phrasebook *book, const gpu_share *share)
 {
-    return share->place != NULL ? phrase_frame(book, share->place) : share->name;
+    return share->location != NULL ? phrase_frame(book, share->location) : share->name;
 }
 
 const char *phrase_process(phrasebook *book, const process_profile *process)

@@ -17,8 +17,8 @@ typedef struct phrasebook {
 const char *phrase_severity(const finding *found);
 
 /* "train.py:22", and "train.py:22 in main". Paths are given from the job's directory. */
-const char *phrase_location(phrasebook *book, const frame *place);
-const char *phrase_frame(phrasebook *book, const frame *place);
+const char *phrase_location(phrasebook *book, const frame *location);
+const char *phrase_frame(phrasebook *book, const frame *location);
 
 /* `lead` and "ranks 0-2, 5 of 8", or nothing where there is no other rank to tell them from. */
 const char *phrase_ranks(phrasebook *book, const char *lead, const rank_set *ranks);

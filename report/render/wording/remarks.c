@@ -57,7 +57,7 @@ static void remark_on_lines(phrasebook *book, const finding *found, remarks *lis
 {
     size_t shown = 0;
     each (other, found->related) {
-        const char *where = phrase_frame(book, other->place);
+        const char *where = phrase_frame(book, other->location);
         if (equals(other->role, "waits"))
             push(*list, {NULL, SAY("the loop waits for it at %s", where)});
         else if (equals(other->role, "carries"))

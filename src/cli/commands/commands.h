@@ -10,6 +10,6 @@ subcommand check_main;
 subcommand diff_main;
 subcommand collect_main;
 subcommand doctor_main;
-subcommand attach_main;
+subcommand start_collector_main;
 
 #endif

@@ -23,7 +23,7 @@ static int write_diff(char *const captures[2], const format *chosen, const char 
 {
     problem trouble;
     report before = {0}, after = {0};
-    inquest asked = {.depth = chosen->depth};
+    analysis_options asked = {.depth = chosen->depth};
     output to;
     bool ok = judge_capture(captures[0], &asked, &before, &trouble) &&
               judge_capture(captures[1], &asked, &after, &trouble) &&

@@ -120,16 +120,16 @@ static void print_report(report result, bool has_warned_of_gpu)
 static void tell_outcome(const request *asked, const gb_job_config *ticket, const report *result)
 {
     /* A pattern that matches nothing on this rank may be for another. */
-    if (!is_in_crowd())
+    if (!is_multi_rank())
         say_warnings(result);
-    if (result->job.was_stopped || !(asked->is_quiet || is_in_chorus())) {
+    if (result->job.was_stopped || !(asked->is_quiet || is_secondary_rank())) {
         print_report(*result, asked->wants_gpu && !ticket->watches_gpu);
         if (asked->profiles_ops && !result->profile.has_op_times)
             say("--profile-ops measured nothing: no runtime of this job reports the times of its "
                 "ops");
         say("the capture is in %s%s", ticket->capture,
-            is_in_crowd() ? "; give every rank's to 'graphbloat check' to judge the whole job"
-                          : "");
+            is_multi_rank() ? "; give every rank's to 'graphbloat check' to judge the whole job"
+                            : "");
     } else if (!asked->is_quiet) {
         report_in_a_line(result, ticket->capture);
     } else if (ticket->watches_gpu) {
@@ -150,11 +150,12 @@ static int conclude(const request *asked, const gate *rules, const gb_job_config
     const char *capture = ticket->capture;
     problem trouble;
     report result;
-    if (!judge_capture(capture, &(inquest){rules, asked->html != NULL ? DEPTH_RUNS : DEPTH_REPORT},
+    if (!judge_capture(capture,
+                       &(analysis_options){rules, asked->html != NULL ? DEPTH_RUNS : DEPTH_REPORT},
                        &result, &trouble))
         return complain(&trouble, job_status != 0 ? job_status : STATUS_RUN_FAILED);
     if (!is_part_of_a_job(&result))
-        doubt_absent_ranks(&result);
+        doubt_missing_ranks_alone(&result);
     tell_outcome(asked, ticket, &result);
     int status =
         asked->is_gate ? gate_conclude(&asked->gate, &result, STATUS_RUN_FAILED) : STATUS_PASS;
@@ -218,7 +219,7 @@ static int run(const request *asked, gate *rules)
         return complain(&trouble, STATUS_RUN_FAILED);
     if (asked->wants_gpu)
         prepare_gpu(&ticket, &gpu_obstacle);
-    if (gpu_obstacle.text[0] != '\0' && !is_in_chorus())
+    if (gpu_obstacle.text[0] != '\0' && !is_secondary_rank())
         warn_of_gpu(gpu_obstacle.text);
     child job;
     int status = warn_if_unwatchable(asked, &taken, &trouble)
@@ -284,8 +285,8 @@ int run_main(int argc, char **argv)
     }
     asked.command = argv + optind;
     pool memory = {0};
-    asked.html = name_in_crowd(asked.html, &memory);
-    asked.json = name_in_crowd(asked.json, &memory);
+    asked.html = name_for_rank(asked.html, &memory);
+    asked.json = name_for_rank(asked.json, &memory);
     leave_update_to_rank_0(&asked.gate);
     asked.on_oversize = signal(SIGXFSZ, SIG_IGN);
     gate rules = open_gate;

@@ -1,5 +1,6 @@
-/* graphbloat --attach PID follow|prepare: not for people. With no wrapper, the probe in process PID
- * runs it at its first event, to get a spool and a collector for the job on its ticket. */
+/* The internal command `graphbloat --start-collector PID follow|prepare`. When a job has no
+ * wrapper, the probe in process PID runs this at its first event. It makes the spool and the
+ * capture for the job on the probe's ticket and, with `follow`, starts a collector process. */
 #include "src/cli/commands/commands.h"
 
 #include <string.h>
@@ -30,11 +31,11 @@ static claim_outcome claim_for(claim *taken, const gb_job_config *ticket, int re
     return outcome;
 }
 
-int attach_main(int argc, char **argv)
+int start_collector_main(int argc, char **argv)
 {
     static gb_job_config ticket;
     if (argc != 3 || !gb_job_config_inherit(&ticket)) {
-        say("--attach is for the probe's own use. See 'graphbloat --help'.");
+        say("%s is for the probe's own use. See 'graphbloat --help'.", argv[0]);
         return STATUS_BAD_INPUT;
     }
     problem trouble;
@@ -44,7 +45,7 @@ int attach_main(int argc, char **argv)
         return STATUS_PASS;
     if (outcome == CLAIM_GRANTED && claim_publish(&taken, &trouble)) {
         if (strcmp(argv[2], "follow") == 0)
-            start_follower(&taken, NULL, NULL);
+            start_collector_process(&taken, NULL, NULL);
         return STATUS_PASS;
     }
     if (outcome == CLAIM_GRANTED)

@@ -11,7 +11,7 @@
 
 typedef struct resolved_frame {
     const char *origin;
-    symbol place;
+    symbol location;
     const char *module; /* NULL for Python */
     const char *text;   /* its whole source, if that is in no file */
 } resolved_frame;
@@ -23,31 +23,32 @@ static value text_or_nothing(const char *text)
 
 static excerpt excerpt_for(stack_writer *writer, const author *from, const resolved_frame *frame)
 {
-    const char *file = frame->place.file, *text = frame->text;
+    const char *file = frame->location.file, *text = frame->text;
     if (file == NULL || equals(frame->origin, "runtime"))
         return (excerpt){0};
     if (text == NULL && file[0] == '/')
         text = source_text(&writer->sources, file, from->started_at_ns);
-    return excerpt_of(text, frame->place.line,
+    return excerpt_of(text, frame->location.line,
                       frame->module == NULL ? LANGUAGE_PYTHON : language_of(file));
 }
 
 static int64_t frame_row(stack_writer *writer, const author *from, const resolved_frame *frame)
 {
-    const symbol *place = &frame->place;
-    bool has_offset = frame->module != NULL && place->line == 0;
-    uint64_t key = key_text(
-        key_text(has_offset ? place->offset : (uint64_t)place->line, place->file), place->function);
+    const symbol *location = &frame->location;
+    bool has_offset = frame->module != NULL && location->line == 0;
+    uint64_t key =
+        key_text(key_text(has_offset ? location->offset : (uint64_t)location->line, location->file),
+                 location->function);
     key = key_text(key_text(key_text(key, frame->module), frame->origin), frame->text);
     int64_t row = keys_find(writer->keys, ANY_PROCESS, key);
     if (row != 0)
         return row;
     excerpt lines = excerpt_for(writer, from, frame);
     const char *loop_kind = lines.loop.is_comprehension ? "comprehension" : "statement";
-    row = store_do(writer->capture, "add_frame", TEXT(frame->origin), TEXT(place->file),
-                   TEXT(short_name(place->file, writer->job_directory)), nonzero(place->line),
-                   TEXT(place->function), text_or_nothing(frame->module),
-                   has_offset ? INTEGER(place->offset) : NOTHING, text_or_nothing(lines.source),
+    row = store_do(writer->capture, "add_frame", TEXT(frame->origin), TEXT(location->file),
+                   TEXT(short_name(location->file, writer->job_directory)), nonzero(location->line),
+                   TEXT(location->function), text_or_nothing(frame->module),
+                   has_offset ? INTEGER(location->offset) : NOTHING, text_or_nothing(lines.source),
                    lines.loop.line > 0 ? TEXT(loop_kind) : NOTHING, nonzero(lines.loop.line),
                    text_or_nothing(lines.loop_source));
     return keys_add(writer->keys, ANY_PROCESS, key, row);
@@ -103,13 +104,13 @@ void store_native_frame(stack_writer *writer, const author *from,
                         const char *build_id)
 {
     symbols found = symbolize(&writer->symbols, module, build_id, frame->address);
-    each (place, found) {
+    each (location, found) {
         bool is_runtime =
-            frame->in_runtime || is_kernel_stub(writer->keys, from->process, place->function);
+            frame->in_runtime || is_kernel_stub(writer->keys, from->process, location->function);
         const char *origin =
-            is_runtime ? "runtime" : native_origin(module, place->file, place->function);
-        keys_add(writer->keys, from->process, nth_of(frame->key, (size_t)(place - found.items)),
-                 frame_row(writer, from, &(resolved_frame){origin, *place, module, NULL}));
+            is_runtime ? "runtime" : native_origin(module, location->file, location->function);
+        keys_add(writer->keys, from->process, nth_of(frame->key, (size_t)(location - found.items)),
+                 frame_row(writer, from, &(resolved_frame){origin, *location, module, NULL}));
     }
     free(found.items);
 }

@@ -36,7 +36,7 @@ static bool is_remote(const char *folder)
 }
 
 /* The folder to make the spool in, or NULL to make it beside the capture. */
-static const char *place_elsewhere(const char *path)
+static const char *fallback_folder(const char *path)
 {
     const char *chosen = getenv("GRAPHBLOAT_SPOOL"), *temporary = getenv("TMPDIR");
     if (chosen != NULL && chosen[0] != '\0')
@@ -62,7 +62,7 @@ static bool was_made(spool *wanted, int status, const char *capture, problem *tr
 
 bool make_spool_folder(spool *wanted, const char *capture, problem *trouble)
 {
-    const char *elsewhere = place_elsewhere(wanted->path);
+    const char *elsewhere = fallback_folder(wanted->path);
     if (elsewhere == NULL)
         return was_made(wanted, mkdir(wanted->path, 0700), capture, trouble);
     char parent[PATH_MAX], folder[PATH_MAX + 32];

@@ -109,22 +109,22 @@ static int descend_if_holder(Dwarf_Die *function, void *argument)
 static symbol unwind_inlining(symbolizer *state, Dwarf_Die *unit, Dwarf_Addr address,
                               symbols *found)
 {
-    symbol place = {0};
+    symbol location = {0};
     Dwarf_Line *row = dwarf_getsrc_die(unit, address);
-    if (row != NULL && dwarf_lineno(row, &place.line) == 0)
-        place.file = full_path(state, unit, dwarf_linesrc(row, NULL, NULL));
+    if (row != NULL && dwarf_lineno(row, &location.line) == 0)
+        location.file = full_path(state, unit, dwarf_linesrc(row, NULL, NULL));
 
     scope_search search = {.address = address};
     dwarf_getfuncs(unit, descend_if_holder, &search, 0);
     for (size_t depth = search.functions.count; depth-- > 0;) {
-        place.function = dwarf_diename(&search.functions.items[depth]);
+        location.function = dwarf_diename(&search.functions.items[depth]);
         if (depth > 0) {
-            push(*found, place);
-            place = call_of(state, unit, &search.functions.items[depth]);
+            push(*found, location);
+            location = call_of(state, unit, &search.functions.items[depth]);
         }
     }
     free(search.functions.items);
-    return place;
+    return location;
 }
 
 symbols symbolize(symbolizer *state, const char *path, const char *build_id, uint64_t address)

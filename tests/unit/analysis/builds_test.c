@@ -211,7 +211,8 @@ TEST(a_dropped_build_leaves_the_chart_of_live_units)
     const series_list *layers = &judge(job, 0)->profile.over_time.live;
     each (layer, *layers)
         for (int i = 0;
-             layer->place != NULL && layer->place->line == STEP_LINE && i < TIMELINE_POINTS; i++)
+             layer->location != NULL && layer->location->line == STEP_LINE && i < TIMELINE_POINTS;
+             i++)
             most = layer->values[i] > most ? layer->values[i] : most;
     ck_assert_int_eq(most, 1);
     script_free(job);

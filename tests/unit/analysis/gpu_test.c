@@ -109,7 +109,7 @@ TEST(work_is_summed_by_name_direction_op_and_line)
     ck_assert_int_eq(gpu->copies.bytes, 4096);
     ck_assert_int_eq(gpu->memsets.bytes, 64);
     ck_assert_uint_eq(gpu->by_line.count, 1);
-    ck_assert_int_eq(gpu->by_line.items[0].place->line, LOOP_LINE);
+    ck_assert_int_eq(gpu->by_line.items[0].location->line, LOOP_LINE);
     ck_assert_str_eq(gpu->by_op.items[0].name, "MatMul");
     ck_assert_int_eq(gpu->by_op.items[0].load.count, 2);
     script_free(job);

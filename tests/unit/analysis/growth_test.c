@@ -54,7 +54,7 @@ TEST_EACH(a_loop_that_adds_is_growth_with_exact_counts, lengths)
     ck_assert_int_eq(result->verdict, VERDICT_BLOAT);
     ck_assert_uint_eq(result->findings.count, 4);
     const finding *found = &result->findings.items[0];
-    ck_assert_int_eq(found->place->line, SUSPECT);
+    ck_assert_int_eq(found->location->line, SUSPECT);
     ck_assert_int_eq(found->kind, KIND_GROWTH);
     ck_assert_int_eq(found->iterations, length);
     ck_assert_int_eq(found->added, 2 * length);
@@ -332,7 +332,7 @@ TEST(lines_of_one_round_share_its_cost_and_the_costliest_comes_first)
         run(job, job->size, 1);
     }
     const finding *found = judge(job, 0)->findings.items;
-    ck_assert_int_eq(found[0].place->line, OTHER);
+    ck_assert_int_eq(found[0].location->line, OTHER);
     ck_assert_int_eq(found[0].lost_ns, 10 * PREPARE_NS * 3 / 4);
     ck_assert_int_eq(found[1].lost_ns, 10 * PREPARE_NS / 4);
     script_free(job);

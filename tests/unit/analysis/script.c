@@ -120,7 +120,7 @@ const report *judge(script *job, int64_t exit_status)
 const finding *finding_on(const report *result, int line)
 {
     each (found, result->findings)
-        if (found->place->line == line)
+        if (found->location->line == line)
             return found;
     return NULL;
 }

@@ -30,7 +30,7 @@ typedef struct script {
     map has_added;                   /* by thread: 1 for no, 2 for yes */
     node train;                      /* the op of the model that a graph starts with */
     uint64_t plan_nodes, plan_bytes; /* of the plans that are new from now on */
-    inquest asked;
+    analysis_options asked;
     report result;
 } script;
 

@@ -32,7 +32,7 @@ TEST_EACH(ten_graphs_that_are_barely_used_are_churn, lengths)
     ck_assert_uint_eq(result->findings.count, lengths[_i] >= 10);
     each (found, result->findings) {
         ck_assert_int_eq(found->kind, KIND_CHURN);
-        ck_assert_int_eq(found->place->line, GRAPH_LINE);
+        ck_assert_int_eq(found->location->line, GRAPH_LINE);
         ck_assert_int_eq(found->iterations, lengths[_i]);
         ck_assert_int_eq(found->added, lengths[_i]);
         ck_assert_int_eq(found->ops.items[0].count, lengths[_i]);

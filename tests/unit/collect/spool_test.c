@@ -80,8 +80,8 @@ static const report *collect_and_judge(bench *at, progress expected)
     ck_assert_int_eq(collect_spool(&at->taken.events, at->ticket.capture, &trouble), expected);
     store *capture = store_open(at->ticket.capture, &trouble);
     report_free(&at->result);
-    ck_assert_msg(analyse(capture, &(inquest){.depth = DEPTH_RUNS}, &at->result, &trouble), "%s",
-                  trouble.text);
+    ck_assert_msg(analyse(capture, &(analysis_options){.depth = DEPTH_RUNS}, &at->result, &trouble),
+                  "%s", trouble.text);
     store_close(capture);
     return &at->result;
 }

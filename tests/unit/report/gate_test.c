@@ -47,11 +47,11 @@ static const struct {
 
 TEST_EACH(a_pattern_names_an_id_a_function_or_a_file, patterns)
 {
-    frame place = {.file = "/home/me/models/train.py",
-                   .short_file = "models/train.py",
-                   .line = 22,
-                   .function = "step"};
-    finding found = {.id = "3f9a1c0e", .place = &place};
+    frame location = {.file = "/home/me/models/train.py",
+                      .short_file = "models/train.py",
+                      .line = 22,
+                      .function = "step"};
+    finding found = {.id = "3f9a1c0e", .location = &location};
     ck_assert_int_eq(ignore_matches(patterns[_i].pattern, &found), patterns[_i].matches);
 }
 
@@ -91,9 +91,9 @@ TEST_EACH(a_malformed_baseline_gets_its_line_and_cause, faults)
 {
     problem trouble;
     char text[sizeof valid + 100];
-    const char *place = strstr(valid, faults[_i][0]);
-    snprintf(text, sizeof text, "%.*s%s%s", (int)(place - valid), valid, faults[_i][1],
-             place + strlen(faults[_i][0]));
+    const char *location = strstr(valid, faults[_i][0]);
+    snprintf(text, sizeof text, "%.*s%s%s", (int)(location - valid), valid, faults[_i][1],
+             location + strlen(faults[_i][0]));
     ck_assert(read_text(valid, &trouble));
     ck_assert(!read_text(text, &trouble));
     ck_assert_msg(contains(trouble.text, faults[_i][2]), "%s", trouble.text);
