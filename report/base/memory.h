@@ -30,9 +30,9 @@ void *allocate(size_t size) __attribute__((returns_nonnull));
         &(array).items[(array).count++];                                              \
     })
 
-/* The + 0 drops the const of a const array's pointer, which GCC 10 would keep. */
-#define each(element, array)                      \
-    for (__auto_type element = (array).items + 0; \
+/* Not __auto_type: for a const array, GCC 10 would make the pointer itself const. */
+#define each(element, array)                                  \
+    for (__typeof__(*(array).items) *element = (array).items; \
          (array).count > 0 && element < (array).items + (array).count; element++)
 
 #define sort(array, compare)                                                                 \
