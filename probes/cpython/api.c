@@ -30,23 +30,22 @@ void *py_symbol(const char *name)
     return dlsym(interpreter, name);
 }
 
-#define LOAD(name) ((py.name = dlsym(interpreter, #name)) != NULL)
-
-static bool load_functions(void *interpreter)
+static void *find_either(void *interpreter, const char *name, const char *former_name)
 {
-    if (!LOAD(Py_IsFinalizing)) /* private until 3.13 */
-        py.Py_IsFinalizing = dlsym(interpreter, "_Py_IsFinalizing");
-    (void)(LOAD(PyFrame_GetCode) && LOAD(PyFrame_GetBack) && LOAD(PyFrame_GetLasti));
-    py.is_free_threaded =
-        LOAD(Py_GetVersion) && strstr(py.Py_GetVersion(), "free-threading") != NULL;
-    return py.Py_IsFinalizing != NULL && py.Py_GetVersion != NULL && LOAD(Py_IsInitialized) &&
-           LOAD(PyGILState_GetThisThreadState) && LOAD(PyGILState_Ensure) &&
-           LOAD(PyGILState_Release) && LOAD(PyErr_Fetch) && LOAD(PyErr_Restore) &&
-           LOAD(PyErr_Clear) && LOAD(Py_IncRef) && LOAD(Py_DecRef) && LOAD(PyEval_GetFrame) &&
-           LOAD(PyFrame_GetLineNumber) && LOAD(PyObject_GetAttrString) && LOAD(PySys_GetObject) &&
-           LOAD(PyDict_GetItemString) && LOAD(PyModule_GetDict) && LOAD(PyTuple_GetItem) &&
-           LOAD(PyList_GetItem) && LOAD(PyList_Size) && LOAD(PyUnicode_AsUTF8) &&
-           LOAD(PyUnicode_EncodeFSDefault) && LOAD(PyBytes_AsString);
+    void *symbol = dlsym(interpreter, name);
+    return symbol != NULL ? symbol : dlsym(interpreter, former_name);
+}
+
+static bool load_symbols(void *interpreter)
+{
+    int missing = 0;
+#define REQUIRED(name, type) missing += (py.name = dlsym(interpreter, #name)) == NULL;
+#define OPTIONAL(name, former_name, type) py.name = find_either(interpreter, #name, #former_name);
+#include "probes/cpython/symbols.def"
+    if (missing > 0 || py.Py_IsFinalizing == NULL)
+        return false;
+    py.is_free_threaded = strstr(py.Py_GetVersion(), "free-threading") != NULL;
+    return true;
 }
 
 /* Threads that race here store the same values. */
@@ -56,7 +55,7 @@ py_support py_load(void)
     if (support == PY_UNKNOWN) {
         void *interpreter = open_interpreter();
         support = interpreter == NULL           ? PY_ABSENT
-                  : load_functions(interpreter) ? PY_READY
+                  : load_symbols(interpreter) ? PY_READY
                                                 : PY_TOO_OLD;
         dlerror();
     }

@@ -2,46 +2,22 @@
  *
  * Nothing here runs bytecode. If it did, a pending signal's handler could raise in our call, and
  * the job would lose its KeyboardInterrupt. */
-#ifndef GB_STACKS_PYTHON_API_H
-#define GB_STACKS_PYTHON_API_H
+#ifndef GB_CPYTHON_API_H
+#define GB_CPYTHON_API_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 typedef struct py_object py_object;
+typedef struct py_method py_method;
 
 typedef struct py_api {
-    int (*Py_IsInitialized)(void);
-    int (*Py_IsFinalizing)(void);
-    const char *(*Py_GetVersion)(void);
-    void *(*PyGILState_GetThisThreadState)(void);
-    int (*PyGILState_Ensure)(void);
-
-    /* These need the GIL. */
-    void (*PyGILState_Release)(int);
-    void (*PyErr_Fetch)(py_object **, py_object **, py_object **);
-    void (*PyErr_Restore)(py_object *, py_object *, py_object *);
-    void (*PyErr_Clear)(void);
-    void (*Py_IncRef)(py_object *);
-    void (*Py_DecRef)(py_object *);
-    py_object *(*PyEval_GetFrame)(void);
-    int (*PyFrame_GetLineNumber)(py_object *);
-    py_object *(*PyObject_GetAttrString)(py_object *, const char *);
-    py_object *(*PySys_GetObject)(const char *);
-    py_object *(*PyDict_GetItemString)(py_object *, const char *);
-    py_object *(*PyModule_GetDict)(py_object *);
-    py_object *(*PyTuple_GetItem)(py_object *, ssize_t);
-    py_object *(*PyList_GetItem)(py_object *, ssize_t);
-    ssize_t (*PyList_Size)(py_object *);
-    const char *(*PyUnicode_AsUTF8)(py_object *);
-    py_object *(*PyUnicode_EncodeFSDefault)(py_object *);
-    const char *(*PyBytes_AsString)(py_object *);
-
-    /* These are NULL before 3.9, 3.9 and 3.11. */
-    py_object *(*PyFrame_GetCode)(py_object *);
-    py_object *(*PyFrame_GetBack)(py_object *);
-    int (*PyFrame_GetLasti)(py_object *);
-
+#define REQUIRED(name, type) __typeof__(type) *name;
+#define OPTIONAL(name, former_name, type) REQUIRED(name, type)
+#include "probes/cpython/symbols.def"
+#undef REQUIRED
+#undef OPTIONAL
     bool is_free_threaded;
 } py_api;
 

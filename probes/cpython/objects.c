@@ -1,46 +1,15 @@
 #include "probes/cpython/objects.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "probes/base/guest.h"
 
-/* What we use beyond py_api. Every version that py_load accepts has them all. */
-static struct {
-    py_object *(*PyObject_GenericGetAttr)(py_object *, py_object *);
-    py_object *(*PyObject_CallObject)(py_object *, py_object *);
-    py_object *(*PyObject_Repr)(py_object *);
-    py_object *(*PyUnicode_FromStringAndSize)(const char *, ssize_t);
-    py_object *(*PyMapping_GetItemString)(py_object *, const char *);
-    py_object *(*PyMapping_Values)(py_object *);
-    py_object *(*PyDict_Keys)(py_object *);
-    py_object *(*PyDict_Values)(py_object *);
-    ssize_t (*PyTuple_Size)(py_object *);
-    long long (*PyLong_AsLongLong)(py_object *);
-    py_object *(*PyWeakref_NewRef)(py_object *, py_object *);
-    py_object *(*PyFunction_GetCode)(py_object *);
-} more;
-
 static GB_THREAD_LOCAL py_scope *innermost;
-
-#define LOAD(name) ((more.name = py_symbol(#name)) != NULL)
-
-static bool load_more(void)
-{
-    static _Atomic bool is_loaded;
-    if (!is_loaded)
-        is_loaded = LOAD(PyObject_GenericGetAttr) && LOAD(PyObject_CallObject) &&
-                    LOAD(PyObject_Repr) && LOAD(PyUnicode_FromStringAndSize) &&
-                    LOAD(PyMapping_GetItemString) && LOAD(PyMapping_Values) && LOAD(PyDict_Keys) &&
-                    LOAD(PyDict_Values) && LOAD(PyTuple_Size) && LOAD(PyLong_AsLongLong) &&
-                    LOAD(PyWeakref_NewRef) && LOAD(PyFunction_GetCode);
-    return is_loaded;
-}
 
 bool py_scope_open(py_scope *scope)
 {
-    if (py_thread_state() == NULL || !load_more())
+    if (py_thread_state() == NULL)
         return false;
     *scope = (py_scope){.is_open = true, .gil = py.PyGILState_Ensure(), .outer = innermost};
     py.PyErr_Fetch(&scope->error[0], &scope->error[1], &scope->error[2]);
@@ -93,8 +62,8 @@ py_object *py_get(py_object *object, const char *path)
 {
     while (object != NULL && *path != '\0') {
         size_t length = strcspn(path, ".");
-        py_object *name = py_keep(more.PyUnicode_FromStringAndSize(path, (ssize_t)length));
-        object = name != NULL ? py_keep(more.PyObject_GenericGetAttr(object, name)) : NULL;
+        py_object *name = py_keep(py.PyUnicode_FromStringAndSize(path, (ssize_t)length));
+        object = name != NULL ? py_keep(py.PyObject_GenericGetAttr(object, name)) : NULL;
         path += length + (path[length] == '.');
     }
     return object;
@@ -107,20 +76,20 @@ py_object *py_module(const char *name)
 
 py_object *py_item(py_object *mapping, const char *key)
 {
-    return mapping != NULL ? py_keep(more.PyMapping_GetItemString(mapping, key)) : NULL;
+    return mapping != NULL ? py_keep(py.PyMapping_GetItemString(mapping, key)) : NULL;
 }
 
 py_object *py_keys(py_object *mapping)
 {
-    return mapping != NULL ? py_keep(more.PyDict_Keys(mapping)) : NULL;
+    return mapping != NULL ? py_keep(py.PyDict_Keys(mapping)) : NULL;
 }
 
 /* An OrderedDict is read as the dict that it is, since its own methods would hash its keys. */
 py_object *py_values(py_object *mapping)
 {
     if (py_is(mapping, "mappingproxy"))
-        return py_keep(more.PyMapping_Values(mapping));
-    return mapping != NULL ? py_keep(more.PyDict_Values(mapping)) : NULL;
+        return py_keep(py.PyMapping_Values(mapping));
+    return mapping != NULL ? py_keep(py.PyDict_Values(mapping)) : NULL;
 }
 
 size_t py_count(py_object *sequence)
@@ -128,7 +97,7 @@ size_t py_count(py_object *sequence)
     if (sequence == NULL)
         return 0;
     ssize_t count =
-        py_is(sequence, "list") ? py.PyList_Size(sequence) : more.PyTuple_Size(sequence);
+        py_is(sequence, "list") ? py.PyList_Size(sequence) : py.PyTuple_Size(sequence);
     py.PyErr_Clear();
     return count > 0 ? (size_t)count : 0;
 }
@@ -164,20 +133,20 @@ const char *py_repr(py_object *object)
     static const char *const plain[] = {"int", "float", "bool", "str", "bytes", "NoneType", NULL};
     for (const char *const *type = plain; *type != NULL; type++)
         if (py_is(object, *type))
-            return py_text(py_keep(more.PyObject_Repr(object)));
+            return py_text(py_keep(py.PyObject_Repr(object)));
     return NULL;
 }
 
 int64_t py_integer(py_object *object)
 {
-    int64_t value = py_is(object, "int") ? more.PyLong_AsLongLong(object) : 0;
+    int64_t value = py_is(object, "int") ? py.PyLong_AsLongLong(object) : 0;
     py.PyErr_Clear();
     return value;
 }
 
 py_object *py_new_weakref(py_object *object)
 {
-    py_object *weakref = object != NULL ? more.PyWeakref_NewRef(object, NULL) : NULL;
+    py_object *weakref = object != NULL ? py.PyWeakref_NewRef(object, NULL) : NULL;
     py.PyErr_Clear();
     return weakref;
 }
@@ -186,14 +155,14 @@ py_object *py_referent(py_object *weakref)
 {
     if (!py_is(weakref, "weakref.ReferenceType") && !py_is(weakref, "weakref"))
         return NULL;
-    py_object *referent = py_keep(more.PyObject_CallObject(weakref, NULL));
+    py_object *referent = py_keep(py.PyObject_CallObject(weakref, NULL));
     return py_is(referent, "NoneType") ? NULL : referent;
 }
 
 /* Reading __code__ would call the job's audit hooks. */
 py_object *py_code(py_object *function)
 {
-    return py_is(function, "function") ? keep_borrowed(more.PyFunction_GetCode(function)) : NULL;
+    return py_is(function, "function") ? keep_borrowed(py.PyFunction_GetCode(function)) : NULL;
 }
 
 py_object *py_closed_over(py_object *function, const char *name)

@@ -1,10 +1,10 @@
-/* Reads Python's objects without running any bytecode, for the reason that python_api.h gives.
+/* Reads Python's objects without running any bytecode, for the reason that api.h gives.
  *
  * Every function needs an open scope, which holds the GIL and owns every object and text that is
  * returned in it. Every function takes NULL for an object, and answers with NULL or 0 for what is
  * not there, so that a chain of reads needs one check, at its end. */
-#ifndef GB_STACKS_PYTHON_OBJECTS_H
-#define GB_STACKS_PYTHON_OBJECTS_H
+#ifndef GB_CPYTHON_OBJECTS_H
+#define GB_CPYTHON_OBJECTS_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "probes/base/strings.h"
 #include "probes/loader/modules.h"
 
 #if defined(__x86_64__)
@@ -77,7 +78,7 @@ static bool find_in_table(const struct dl_phdr_info *module, Elf64_Sxword table_
         if (type != CALL_SLOT && type != ADDRESS_SLOT)
             continue;
         const char *name = names + symbols[ELF64_R_SYM(table[i].r_info)].st_name;
-        if (strncmp(name, prefix, strlen(prefix)) != 0)
+        if (!starts_with(name, prefix))
             continue;
         uintptr_t slot = module->dlpi_addr + table[i].r_offset;
         *import = (gb_import){name, (void **)slot, is_read_only(module, slot)};

@@ -9,13 +9,13 @@
 
 static uint64_t integer_at(py_object *tuple, ssize_t index)
 {
-    return pyx.PyLong_AsUnsignedLongLongMask(py.PyTuple_GetItem(tuple, index));
+    return py.PyLong_AsUnsignedLongLongMask(py.PyTuple_GetItem(tuple, index));
 }
 
 static py_object *call_timed(py_object *state, py_object *arguments, py_object *keywords)
 {
     uint64_t begin_ns = gb_now_ns();
-    py_object *result = pyx.PyObject_Call(py.PyTuple_GetItem(state, 2), arguments, keywords);
+    py_object *result = py.PyObject_Call(py.PyTuple_GetItem(state, 2), arguments, keywords);
     gb_record_call(gb_shim_builder(integer_at(state, 0)), integer_at(state, 1), begin_ns,
                    gb_now_ns(), 0);
     return result;
@@ -28,7 +28,7 @@ py_object *gb_host_timed(py_object *self, py_object *arguments, py_object *keywo
     static const py_method method = {"timed", call_timed, PY_ANY_ARGUMENTS, NULL};
     unsigned long long runtime, number;
     py_object *real;
-    if (!pyx.PyArg_ParseTuple(arguments, "KKO", &runtime, &number, &real))
+    if (!py.PyArg_ParseTuple(arguments, "KKO", &runtime, &number, &real))
         return NULL;
     py.Py_IncRef(arguments);
     return py_closure(&method, arguments);
@@ -84,7 +84,7 @@ static bool is_about(const remembered_function *known, py_object *function)
 {
     if (known->reference == NULL)
         return false;
-    py_object *target = pyx.PyObject_CallFunctionObjArgs(known->reference, NULL);
+    py_object *target = py.PyObject_CallFunctionObjArgs(known->reference, NULL);
     py.PyErr_Clear();
     py.Py_DecRef(target);
     return target == function;
@@ -96,12 +96,12 @@ static uint64_t build_that_ran(const watched_type *watched, py_object *function,
     remembered_function *known = &functions[gb_hash(0, (uintptr_t)function) % REMEMBERED_FUNCTIONS];
     if (build_ns == 0 && is_about(known, function))
         return known->number;
-    py_object *call = pyx.Py_BuildValue("OOOK", function, arguments,
-                                        keywords != NULL ? keywords : pyx.none, build_ns);
+    py_object *call = py.Py_BuildValue("OOOK", function, arguments,
+                                        keywords != NULL ? keywords : py._Py_NoneStruct, build_ns);
     py_object *answer = gb_call_aside(watched->find_build, call, NULL);
-    uint64_t number = answer != NULL ? pyx.PyLong_AsUnsignedLongLongMask(answer) : 0;
+    uint64_t number = answer != NULL ? py.PyLong_AsUnsignedLongLongMask(answer) : 0;
     py.Py_DecRef(answer);
-    py_object *reference = pyx.PyWeakref_NewRef(function, NULL);
+    py_object *reference = py.PyWeakref_NewRef(function, NULL);
     py.PyErr_Clear();
     py.Py_DecRef(known->reference);
     *known = (remembered_function){reference, number};
@@ -134,10 +134,10 @@ static py_object *call_watched(py_object *function, py_object *arguments, py_obj
 static bool has_known_layout(py_object *type)
 {
     const type_layout *layout = (const void *)type;
-    void *call = pyx.PyType_GetSlot(type, CALL_SLOT);
+    void *call = py.PyType_GetSlot(type, CALL_SLOT);
     py.PyErr_Clear();
     return call != NULL && call == (void *)layout->call &&
-           pyx.PyType_GetFlags(type) == layout->flags;
+           py.PyType_GetFlags(type) == layout->flags;
 }
 
 static void watch_call_method(const watched_type *watched)
@@ -156,11 +156,11 @@ py_object *gb_host_watch_calls(py_object *self, py_object *arguments, py_object 
     (void)keywords;
     unsigned long long runtime;
     watched_type new, *place = &types[types[0].type != NULL];
-    if (!pyx.PyArg_ParseTuple(arguments, "KOOO", &runtime, &new.type, &new.find_build,
+    if (!py.PyArg_ParseTuple(arguments, "KOOO", &runtime, &new.type, &new.find_build,
                               &new.placeholder))
         return NULL;
     if (place->type != NULL || !has_known_layout(new.type))
-        return pyx.Py_BuildValue("i", false);
+        return py.Py_BuildValue("i", false);
     py.Py_IncRef(arguments);
     type_layout *layout = (void *)new.type;
     new.builder = gb_shim_builder(runtime);
@@ -169,7 +169,7 @@ py_object *gb_host_watch_calls(py_object *self, py_object *arguments, py_object 
     layout->call = call_watched;
     layout->flags &= ~(unsigned long)HAS_VECTORCALL; /* which would go round the slot */
     watch_call_method(place);
-    return pyx.Py_BuildValue("i", true);
+    return py.Py_BuildValue("i", true);
 }
 
 py_object *gb_host_note_build(py_object *self, py_object *arguments, py_object *keywords)
@@ -178,5 +178,5 @@ py_object *gb_host_note_build(py_object *self, py_object *arguments, py_object *
     (void)arguments;
     (void)keywords;
     this_thread.built_ns = gb_now_ns();
-    return pyx.Py_BuildValue("i", this_thread.is_in_call);
+    return py.Py_BuildValue("i", this_thread.is_in_call);
 }

@@ -2,7 +2,7 @@
 #ifndef GB_SHIM_CALLS_H
 #define GB_SHIM_CALLS_H
 
-#include "probes/cpython/host_api.h"
+#include "probes/cpython/functions.h"
 
 /* host.pyi describes these. */
 py_function gb_host_timed, gb_host_watch_calls, gb_host_note_build;

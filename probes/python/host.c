@@ -22,17 +22,17 @@ gb_builder *gb_shim_builder(uint64_t runtime)
 HOST_FUNCTION(source)
 {
     const char *module;
-    if (!pyx.PyArg_ParseTuple(arguments, "s", &module))
+    if (!py.PyArg_ParseTuple(arguments, "s", &module))
         return NULL;
-    return pyx.Py_BuildValue("z", gb_shim_source(module));
+    return py.Py_BuildValue("z", gb_shim_source(module));
 }
 
 HOST_FUNCTION(site)
 {
     py_object *frame;
-    if (!pyx.PyArg_ParseTuple(arguments, "O", &frame))
+    if (!py.PyArg_ParseTuple(arguments, "O", &frame))
         return NULL;
-    return pyx.Py_BuildValue("K", frame != pyx.none ? gb_python_site_of(frame) : GB_SITE_UNKNOWN);
+    return py.Py_BuildValue("K", frame != py._Py_NoneStruct ? gb_python_site_of(frame) : GB_SITE_UNKNOWN);
 }
 
 HOST_FUNCTION(build)
@@ -40,20 +40,20 @@ HOST_FUNCTION(build)
     uint64_t runtime;
     gb_site at;
     gb_build done;
-    if (!pyx.PyArg_ParseTuple(arguments, "KKyKKKiiyKK", &runtime, &at, &done.function, &done.code,
+    if (!py.PyArg_ParseTuple(arguments, "KKyKKKiiyKK", &runtime, &at, &done.function, &done.code,
                               &done.cache, &done.occasion, &done.role, &done.change, &done.cause,
                               &done.held, &done.time_ns))
         return NULL;
     if (done.cause[0] == '\0')
         done.cause = NULL;
-    return pyx.Py_BuildValue("K", gb_record_build(gb_shim_builder(runtime), at, &done));
+    return py.Py_BuildValue("K", gb_record_build(gb_shim_builder(runtime), at, &done));
 }
 
 HOST_FUNCTION(fate)
 {
     uint64_t runtime, number;
     gb_build_fate which;
-    if (!pyx.PyArg_ParseTuple(arguments, "KKi", &runtime, &number, &which))
+    if (!py.PyArg_ParseTuple(arguments, "KKi", &runtime, &number, &which))
         return NULL;
     gb_record_fate(gb_shim_builder(runtime), number, which);
     return py_none();
@@ -62,7 +62,7 @@ HOST_FUNCTION(fate)
 HOST_FUNCTION(use)
 {
     uint64_t runtime;
-    if (!pyx.PyArg_ParseTuple(arguments, "K", &runtime))
+    if (!py.PyArg_ParseTuple(arguments, "K", &runtime))
         return NULL;
     gb_record_use(gb_shim_builder(runtime)->runtime);
     return py_none();
@@ -71,7 +71,7 @@ HOST_FUNCTION(use)
 HOST_FUNCTION(doubt)
 {
     const char *message;
-    if (!pyx.PyArg_ParseTuple(arguments, "s", &message))
+    if (!py.PyArg_ParseTuple(arguments, "s", &message))
         return NULL;
     gb_record_inconclusive(GB_REASON_UNOBSERVED, message);
     return py_none();
@@ -79,7 +79,7 @@ HOST_FUNCTION(doubt)
 
 HOST_FUNCTION(count_reachable)
 {
-    size_t count = (size_t)pyx.PyTuple_Size(arguments), reachable = 0;
+    size_t count = (size_t)py.PyTuple_Size(arguments), reachable = 0;
     py_object **references = calloc(count, sizeof(py_object *));
     if (references != NULL) {
         for (size_t i = 0; i < count; i++)
@@ -87,7 +87,7 @@ HOST_FUNCTION(count_reachable)
         reachable = gb_python_count_reachable(references, count);
     }
     free(references);
-    return pyx.Py_BuildValue("n", (ssize_t)reachable);
+    return py.Py_BuildValue("n", (ssize_t)reachable);
 }
 
 static const py_method methods[] = {
@@ -109,11 +109,11 @@ static const py_method methods[] = {
 
 py_object *gb_host_module(void)
 {
-    py_object *module = pyx.PyModule_New("probes.python.host");
+    py_object *module = py.PyModule_New("probes.python.host");
     for (const py_method *method = methods; module != NULL && method->name != NULL; method++) {
-        py_object *function = pyx.PyCFunction_NewEx(method, NULL, NULL);
+        py_object *function = py.PyCFunction_NewEx(method, NULL, NULL);
         if (function == NULL ||
-            pyx.PyDict_SetItemString(py.PyModule_GetDict(module), method->name, function) != 0) {
+            py.PyDict_SetItemString(py.PyModule_GetDict(module), method->name, function) != 0) {
             py.Py_DecRef(module);
             module = NULL;
         }

@@ -2,7 +2,7 @@
 #ifndef GB_SHIM_HOST_H
 #define GB_SHIM_HOST_H
 
-#include "probes/cpython/host_api.h"
+#include "probes/cpython/functions.h"
 #include "probes/recorder/builds.h"
 
 /* Returns a new module, or NULL with an exception set. */

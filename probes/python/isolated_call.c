@@ -18,26 +18,26 @@ static int raise_now(void *exception)
 static void raise_later(py_object *type, py_object *exception)
 {
     if (syscall(SYS_gettid) != getpid()) {
-        pyx.PyThreadState_SetAsyncExc((unsigned long)pthread_self(), type);
+        py.PyThreadState_SetAsyncExc((unsigned long)pthread_self(), type);
         return;
     }
     py.Py_IncRef(exception);
-    pyx.Py_AddPendingCall(raise_now, exception);
+    py.Py_AddPendingCall(raise_now, exception);
 }
 
 static bool is_interruption(py_object *type)
 {
-    return !pyx.PyErr_GivenExceptionMatches(type, *pyx.PyExc_Exception);
+    return !py.PyErr_GivenExceptionMatches(type, *py.PyExc_Exception);
 }
 
 void gb_settle_exception(void)
 {
     py_object *type, *exception, *traceback, *answer = NULL;
     py.PyErr_Fetch(&type, &exception, &traceback);
-    pyx.PyErr_NormalizeException(&type, &exception, &traceback);
+    py.PyErr_NormalizeException(&type, &exception, &traceback);
     if (failure_judge != NULL && !is_interruption(type))
-        answer = pyx.PyObject_CallFunctionObjArgs(failure_judge, exception,
-                                                  traceback != NULL ? traceback : pyx.none, NULL);
+        answer = py.PyObject_CallFunctionObjArgs(failure_judge, exception,
+                                                  traceback != NULL ? traceback : py._Py_NoneStruct, NULL);
     py.PyErr_Clear();
     if (answer == NULL)
         gb_record_inconclusive(GB_REASON_UNOBSERVED,
@@ -53,7 +53,7 @@ void gb_settle_exception(void)
 
 py_object *gb_call_aside(py_object *callback, py_object *arguments, py_object *keywords)
 {
-    py_object *result = arguments != NULL ? pyx.PyObject_Call(callback, arguments, keywords) : NULL;
+    py_object *result = arguments != NULL ? py.PyObject_Call(callback, arguments, keywords) : NULL;
     if (result == NULL)
         gb_settle_exception();
     py.Py_DecRef(arguments);
@@ -64,7 +64,7 @@ py_object *gb_host_on_failure(py_object *self, py_object *arguments, py_object *
 {
     (void)self;
     (void)keywords;
-    if (!pyx.PyArg_ParseTuple(arguments, "O", &failure_judge))
+    if (!py.PyArg_ParseTuple(arguments, "O", &failure_judge))
         return NULL;
     py.Py_IncRef(failure_judge);
     return py_none();
@@ -90,11 +90,11 @@ static py_object *call_observed(py_object *state, py_object *arguments, py_objec
 {
     py.Py_IncRef(arguments);
     py_object *after = gb_call_aside(py.PyTuple_GetItem(state, 1), arguments, keywords);
-    py_object *result = pyx.PyObject_Call(py.PyTuple_GetItem(state, 0), arguments, keywords);
+    py_object *result = py.PyObject_Call(py.PyTuple_GetItem(state, 0), arguments, keywords);
     py_object *type, *exception, *traceback;
     py.PyErr_Fetch(&type, &exception, &traceback);
-    if (after != NULL && after != pyx.none) {
-        py_object *outcome = pyx.Py_BuildValue("(O)", result != NULL ? result : type);
+    if (after != NULL && after != py._Py_NoneStruct) {
+        py_object *outcome = py.Py_BuildValue("(O)", result != NULL ? result : type);
         py.Py_DecRef(gb_call_aside(after, outcome, NULL));
     }
     py.Py_DecRef(after);
@@ -108,7 +108,7 @@ py_object *gb_host_observed(py_object *self, py_object *arguments, py_object *ke
     (void)keywords;
     static const py_method method = {"observed", call_observed, PY_ANY_ARGUMENTS, NULL};
     py_object *real, *before;
-    if (!pyx.PyArg_ParseTuple(arguments, "OO", &real, &before))
+    if (!py.PyArg_ParseTuple(arguments, "OO", &real, &before))
         return NULL;
     py.Py_IncRef(arguments);
     return py_closure(&method, arguments);

@@ -3,7 +3,7 @@
 #ifndef GB_SHIM_ASIDE_H
 #define GB_SHIM_ASIDE_H
 
-#include "probes/cpython/host_api.h"
+#include "probes/cpython/functions.h"
 
 /* Calls `callback`, and takes over `arguments`, a tuple, which is NULL if making it failed. No
  * exception may be set before, and none is after. Returns a new reference, or NULL on failure. */

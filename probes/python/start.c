@@ -39,12 +39,12 @@ static py_object *boot(void)
     if (expect != NULL)
         return expect;
     py_object *globals =
-        pyx.Py_BuildValue("{sssOsN}", "__name__", "probes.python.boot", "__builtins__",
-                          pyx.PyEval_GetBuiltins(), "host", gb_host_module());
-    py_object *code = globals != NULL ? pyx.Py_CompileString(gb_shim_source("probes.python.boot"),
+        py.Py_BuildValue("{sssOsN}", "__name__", "probes.python.boot", "__builtins__",
+                          py.PyEval_GetBuiltins(), "host", gb_host_module());
+    py_object *code = globals != NULL ? py.Py_CompileString(gb_shim_source("probes.python.boot"),
                                                              "<probes.python.boot>", PY_FILE_INPUT)
                                       : NULL;
-    py_object *result = code != NULL ? pyx.PyEval_EvalCode(code, globals, globals) : NULL;
+    py_object *result = code != NULL ? py.PyEval_EvalCode(code, globals, globals) : NULL;
     if (result != NULL)
         expect = py.PyDict_GetItemString(globals, "expect");
     else
@@ -58,12 +58,12 @@ static void start_if_imported(framework *one)
 {
     py_object *modules = py.PySys_GetObject("modules");
     if (modules == NULL || py.PyDict_GetItemString(modules, one->package) == NULL ||
-        !py_load_all() || atomic_exchange(&one->has_started, true))
+        atomic_exchange(&one->has_started, true))
         return;
     py_object *expect = boot();
     if (expect != NULL)
         py.Py_DecRef(
-            gb_call_aside(expect, pyx.Py_BuildValue("ss", one->awaited, one->adapter), NULL));
+            gb_call_aside(expect, py.Py_BuildValue("ss", one->awaited, one->adapter), NULL));
     else
         gb_settle_exception();
 }

@@ -11,6 +11,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include "probes/base/strings.h"
 #include "probes/base/guest.h"
 #include "probes/recorder/files.h"
 #include "probes/recorder/log.h"
@@ -50,7 +51,7 @@ static void put_in_environment(char *entry)
 {
     size_t count = 0;
     for (; environ != NULL && environ[count] != NULL; count++)
-        if (strncmp(environ[count], entry, sizeof GB_JOB_CONFIG_VARIABLE) == 0) {
+        if (starts_with(environ[count], GB_JOB_CONFIG_VARIABLE "=")) {
             environ[count] = entry;
             return;
         }

@@ -1,15 +1,11 @@
 /* Notices TensorFlow working where we cannot follow it, so that such a job is not called clean. */
 #include <string.h>
 
+#include "probes/base/strings.h"
 #include "probes/loader/imports.h"
 #include "probes/loader/modules.h"
 #include "probes/recorder/recorder.h"
 #include "probes/tensorflow/api.h"
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 GB_EXPORT void *TF_NewDeprecatedSession(const void *options, TF_Status *status)
 {

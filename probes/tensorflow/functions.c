@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "probes/base/strings.h"
 #include "probes/base/handles.h"
 #include "probes/loader/modules.h"
 #include "probes/spool/hash.h"
@@ -36,11 +37,6 @@ static GB_THREAD_LOCAL struct {
     uint64_t finished; /* the key of one that awaits the timer */
     uint64_t uncalled; /* the number of one that no call has followed yet */
 } tracing;
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 static uint64_t key_of(const char *name)
 {
