@@ -14,6 +14,7 @@ from harness import BUILD, PACKAGES, PATIENCE, PROGRAMS, compile_program
 def pytest_addoption(parser):
     parser.addoption("--python", help="the interpreter to watch, instead of the pinned wheels'")
     parser.addoption("--libtensorflow", help="a prefix with TensorFlow's C library and headers")
+    parser.addoption("--rewrite-docs", action="store_true", help="put real output in the manual")
 
 
 def pytest_configure():
