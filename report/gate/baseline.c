@@ -3,6 +3,7 @@
 #include <cjson/cJSON.h>
 #include <ctype.h>
 #include <errno.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -11,176 +12,149 @@
 #include "report/gate/edited_file.h"
 
 enum {
-    MAX_DEPTH = 32,
     QUOTED_BYTES = 30
 };
 
 #define MAX_COUNT 9007199254740992.0 /* beyond which a JSON number is not exact */
 
+/* An object of the file, with the keys that lead to it, for messages. */
 typedef struct reader {
     const char *path;
-    const char *text;
-    const cJSON *root;
     problem *trouble;
+    const cJSON *object;
+    char keys[160]; /* as in "largest.nodes.lines[3].", or empty for the root */
 } reader;
 
-static const char *skip_string(const char *quote)
+/* Returns a reader of `object`, which lies in `outer` under the key that `format` describes. */
+__attribute__((format(printf, 3, 4))) static reader enter(const reader *outer, const cJSON *object,
+                                                          const char *format, ...)
 {
-    for (quote++; *quote != '\0' && *quote != '"'; quote++)
-        quote += quote[0] == '\\' && quote[1] != '\0';
-    return *quote != '\0' ? quote + 1 : quote;
+    reader inner = *outer;
+    inner.object = object;
+    size_t used = strlen(inner.keys);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(inner.keys + used, sizeof inner.keys - used, format, arguments);
+    va_end(arguments);
+    return inner;
 }
 
-/* Returns the bracket at which the text gets too deep, or NULL. */
-static const char *find_too_deep(const char *text)
-{
-    for (int depth = 0; *text != '\0'; text = *text == '"' ? skip_string(text) : text + 1) {
-        depth += (*text == '{' || *text == '[') - (*text == '}' || *text == ']');
-        if (depth > MAX_DEPTH)
-            return text;
-    }
-    return NULL;
-}
-
-/* How many values come before `wanted` in the text. */
-static size_t count_values_before(const cJSON *root, const cJSON *wanted)
-{
-    const cJSON *ancestors[MAX_DEPTH + 1], *item = root;
-    size_t count = 0, depth = 0;
-    for (; item != NULL && item != wanted; count++) {
-        if (item->child != NULL) {
-            ancestors[depth++] = item;
-            item = item->child;
-            continue;
-        }
-        while (item->next == NULL && depth > 0)
-            item = ancestors[--depth];
-        item = item->next;
-    }
-    return count;
-}
-
-/* cJSON keeps no positions. But every value after the first follows a comma, or a bracket that is
- * not closed at once, so counting those finds it. */
-static int line_of(const reader *input, const cJSON *item)
-{
-    const char *at = input->text + strspn(input->text, " \t\n");
-    for (size_t left = count_values_before(input->root, item); left > 0 && *at != '\0';) {
-        bool opens = strchr("{[,", *at) != NULL;
-        at = *at == '"' ? skip_string(at) : at + 1;
-        at += strspn(at, " \t\n");
-        left -= opens && *at != '}' && *at != ']';
-    }
-    return line_number_at(input->text, at);
-}
-
-static bool reject(const reader *input, const cJSON *item, const char *name, const char *fault)
+static bool reject(const reader *input, const char *name, const char *fault)
 {
     return fail(input->trouble,
-                "%s:%d: \"%.100s\" %s. Mend it, or write the baseline again with --update.",
-                input->path, line_of(input, item), name, fault);
+                "%s: \"%s%.100s\" %s. Mend it, or write the baseline again with --update.",
+                input->path, input->keys, name, fault);
 }
 
-/* Returns the object's one member with this name, or NULL having failed. */
-static const cJSON *member(const reader *input, const cJSON *object, const char *name)
+/* Returns the object's one member with this name. Fails, and returns NULL, if it has none or two.
+ */
+static const cJSON *member(const reader *input, const char *name)
 {
-    const cJSON *first =
-        cJSON_GetObjectItemCaseSensitive(cJSON_IsObject(object) ? object : NULL, name);
-    for (const cJSON *other = first != NULL ? first->next : NULL; other != NULL;
-         other = other->next)
+    const cJSON *object = cJSON_IsObject(input->object) ? input->object : NULL;
+    const cJSON *first = cJSON_GetObjectItemCaseSensitive(object, name);
+    if (first == NULL) {
+        reject(input, name, "is missing");
+        return NULL;
+    }
+    for (const cJSON *other = first->next; other != NULL; other = other->next)
         if (equals(other->string, name)) {
-            reject(input, other, name, "is given twice");
+            reject(input, name, "is given twice");
             return NULL;
         }
-    if (first == NULL)
-        reject(input, object, name, "is missing");
     return first;
 }
 
-static bool read_count(const reader *input, const cJSON *object, const char *name, int64_t *count)
+static bool read_count(const reader *input, const char *name, int64_t *count)
 {
-    const cJSON *item = member(input, object, name);
+    const cJSON *item = member(input, name);
     if (item == NULL)
         return false;
     double number = cJSON_IsNumber(item) ? item->valuedouble : -1;
     if (!(number >= 0 && number <= MAX_COUNT) || number != (double)(int64_t)number)
-        return reject(input, item, name, "must be a whole number, 0 or more");
+        return reject(input, name, "must be a whole number, 0 or more");
     *count = (int64_t)number;
     return true;
 }
 
-static bool read_text(const reader *input, const cJSON *object, const char *name, const char **text)
+static bool read_text(const reader *input, const char *name, const char **text)
 {
-    const cJSON *item = member(input, object, name);
+    const cJSON *item = member(input, name);
     *text = cJSON_GetStringValue(item);
-    return item != NULL && (*text != NULL || cJSON_IsNull(item) ||
-                            reject(input, item, name, "must be a string or null"));
+    return item != NULL &&
+           (*text != NULL || cJSON_IsNull(item) || reject(input, name, "must be a string or null"));
 }
 
-static bool read_unit(const reader *input, const cJSON *object, baseline_unit *budget)
+static bool read_unit(const reader *unit, baseline_unit *budget)
 {
-    const cJSON *lines =
-        read_count(input, object, "size", &budget->size) ? member(input, object, "lines") : NULL;
-    if (lines == NULL || !(cJSON_IsArray(lines) || reject(input, lines, "lines", "must be a list")))
+    const cJSON *lines = read_count(unit, "size", &budget->size) ? member(unit, "lines") : NULL;
+    if (lines == NULL || !(cJSON_IsArray(lines) || reject(unit, "lines", "must be a list")))
         return false;
-    for (const cJSON *line = lines->child; line != NULL; line = line->next) {
+    for (const cJSON *item = lines->child; item != NULL; item = item->next) {
+        reader line = enter(unit, item, "lines[%zu].", budget->lines.count);
         frame location = {0};
         int64_t count = 0;
-        if (!read_text(input, line, "file", &location.file) ||
-            !read_text(input, line, "function", &location.function) ||
-            !read_text(input, line, "source", &location.source) ||
-            !read_count(input, line, "count", &count))
+        if (!read_text(&line, "file", &location.file) ||
+            !read_text(&line, "function", &location.function) ||
+            !read_text(&line, "source", &location.source) || !read_count(&line, "count", &count))
             return false;
         push(budget->lines, {frame_identity(&location), frame_function_key(&location), count});
     }
     return true;
 }
 
-static bool read_root(const reader *input, baseline *budgets)
+static bool read_root(const reader *root, baseline *budgets)
 {
     int64_t version = 0;
-    if (!cJSON_IsObject(input->root) || !cJSON_HasObjectItem(input->root, BASELINE_MARK))
-        return fail(input->trouble,
+    if (!cJSON_IsObject(root->object) || !cJSON_HasObjectItem(root->object, BASELINE_MARK))
+        return fail(root->trouble,
                     "%s:1: this is not a graphbloat baseline. Write one with --update.",
-                    input->path);
-    if (!read_count(input, input->root, BASELINE_MARK, &version))
+                    root->path);
+    if (!read_count(root, BASELINE_MARK, &version))
         return false;
     if (version > BASELINE_VERSION)
-        return fail(input->trouble,
+        return fail(root->trouble,
                     "%s: the baseline is from a newer version of graphbloat. Upgrade graphbloat.",
-                    input->path);
-    const cJSON *largest = member(input, input->root, "largest");
-    if (largest == NULL)
+                    root->path);
+    reader largest = enter(root, member(root, "largest"), "largest.");
+    if (largest.object == NULL)
         return false;
-    if (!cJSON_IsObject(largest) || cJSON_GetObjectItemCaseSensitive(largest, "nodes") == NULL)
-        return reject(input, largest, "largest", "must be an object that has \"nodes\"");
-    for (const cJSON *unit = largest->child; unit != NULL; unit = unit->next)
-        if (member(input, largest, unit->string) == NULL ||
-            !read_unit(input, unit, push(*budgets, {.unit = checked(strdup(unit->string))})))
+    if (!cJSON_IsObject(largest.object) ||
+        cJSON_GetObjectItemCaseSensitive(largest.object, "nodes") == NULL)
+        return reject(root, "largest", "must be an object that has \"nodes\"");
+    for (const cJSON *item = largest.object->child; item != NULL; item = item->next) {
+        reader unit = enter(&largest, item, "%.100s.", item->string);
+        if (member(&largest, item->string) == NULL ||
+            !read_unit(&unit, push(*budgets, {.unit = checked(strdup(item->string))})))
             return false;
+    }
     return true;
+}
+
+/* Fails with the line of `fault`, the point in `text` at which cJSON gave up. */
+static bool reject_syntax(const char *path, const char *text, const char *fault, problem *trouble)
+{
+    if (*fault == '\0')
+        return fail(trouble, "%s:%d: the baseline is cut short", path, line_number_at(text, fault));
+    while (fault > text && isspace((unsigned char)*fault))
+        fault--; /* cJSON may point just past the error */
+    bool may_be_too_deep = *fault == '[' || *fault == '{';
+    return fail(trouble,
+                "%s:%d: the baseline is not valid JSON%s at '%.*s'. Mend it, or write it again "
+                "with --update.",
+                path, line_number_at(text, fault),
+                may_be_too_deep ? ", or is nested too deep," : "",
+                (int)MIN(strcspn(fault, "\n"), QUOTED_BYTES), fault);
 }
 
 static bool parse(const char *path, const char *text, baseline *budgets, problem *trouble)
 {
-    const char *fault = find_too_deep(text);
-    if (fault != NULL)
-        return fail(trouble, "%s:%d: the baseline is nested more than %d deep", path,
-                    line_number_at(text, fault), MAX_DEPTH);
     if (text[strspn(text, " \t\n")] == '\0')
         return fail(trouble, "%s:1: the baseline is empty. Write it with --update.", path);
+    const char *fault;
     cJSON *root = cJSON_ParseWithOpts(text, &fault, true);
-    if (root == NULL && *fault == '\0')
-        return fail(trouble, "%s:%d: the baseline is cut short", path, line_number_at(text, fault));
-    while (root == NULL && fault > text && isspace((unsigned char)*fault))
-        fault--; /* cJSON may point just past it */
     if (root == NULL)
-        return fail(trouble,
-                    "%s:%d: the baseline is not valid JSON at '%.*s'. Mend it, or write it again "
-                    "with --update.",
-                    path, line_number_at(text, fault), (int)MIN(strcspn(fault, "\n"), QUOTED_BYTES),
-                    fault);
-    bool ok = read_root(&(reader){path, text, root, trouble}, budgets);
+        return reject_syntax(path, text, fault, trouble);
+    bool ok = read_root(&(reader){path, trouble, root, ""}, budgets);
     cJSON_Delete(root);
     return ok;
 }

@@ -73,27 +73,27 @@ static bool read_text(const char *text, problem *trouble)
 }
 
 static const char *const faults[][3] = {
-    {"\"size\": 7", "\"size\": -1", ":2: \"size\" must be a whole number"},
-    {"\"size\": 7", "\"size\": 7.5", ":2: \"size\" must be a whole number"},
-    {"\"size\": 7", "\"size\": 1e99", ":2: \"size\" must be a whole number"},
-    {"\"size\": 7", "\"size\": 7,\n\"size\": 9", ":3: \"size\" is given twice"},
-    {"\"count\": 7", "\"count\": \"7\"", ":3: \"count\" must be a whole number"},
-    {"\"file\": \"a.py\", ", "", ":3: \"file\" is missing"},
-    {"\"nodes\"", "\"Nodes\"", ":2: \"largest\" must be an object that has \"nodes\""},
+    {"\"size\": 7", "\"size\": -1", ": \"largest.nodes.size\" must be a whole number"},
+    {"\"size\": 7", "\"size\": 7.5", ": \"largest.nodes.size\" must be a whole number"},
+    {"\"size\": 7", "\"size\": 1e99", ": \"largest.nodes.size\" must be a whole number"},
+    {"\"size\": 7", "\"size\": 7,\n\"size\": 9", ": \"largest.nodes.size\" is given twice"},
+    {"\"count\": 7", "\"count\": \"7\"",
+     ": \"largest.nodes.lines[0].count\" must be a whole number"},
+    {"\"file\": \"a.py\", ", "", ": \"largest.nodes.lines[0].file\" is missing"},
+    {"\"nodes\"", "\"Nodes\"", ": \"largest\" must be an object that has \"nodes\""},
     {"\"count\": 7", "\"count\": 7,", ":3: the baseline is not valid JSON"},
     {"]}}}\n", "]}", ":3: the baseline is cut short"},
     {": 1,", ": 2,", "newer version"},
     {"graphbloat_baseline", "schema", "not a graphbloat baseline"},
-    {"[[], ", "[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[", ":1: the baseline is nested"},
 };
 
-TEST_EACH(a_malformed_baseline_gets_its_line_and_cause, faults)
+TEST_EACH(a_malformed_baseline_gets_its_line_or_key_and_the_cause, faults)
 {
     problem trouble;
     char text[sizeof valid + 100];
-    const char *location = strstr(valid, faults[_i][0]);
-    snprintf(text, sizeof text, "%.*s%s%s", (int)(location - valid), valid, faults[_i][1],
-             location + strlen(faults[_i][0]));
+    const char *position = strstr(valid, faults[_i][0]);
+    snprintf(text, sizeof text, "%.*s%s%s", (int)(position - valid), valid, faults[_i][1],
+             position + strlen(faults[_i][0]));
     ck_assert(read_text(valid, &trouble));
     ck_assert(!read_text(text, &trouble));
     ck_assert_msg(contains(trouble.text, faults[_i][2]), "%s", trouble.text);
