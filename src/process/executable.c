@@ -1,6 +1,7 @@
 #include "src/process/executable.h"
 
 #include <fcntl.h>
+#include <gelf.h>
 #include <link.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -10,34 +11,33 @@
 /* The linker's name for this program's own header. */
 extern const ElfW(Ehdr) __ehdr_start;
 
-#define READ_AT(descriptor, offset, object) \
-    (pread(descriptor, &(object), sizeof(object), (off_t)(offset)) == sizeof(object))
-
-static bool has_library_name(int descriptor, const ElfW(Phdr) * dynamic)
+static bool has_library_name(Elf *file, const GElf_Phdr *dynamic)
 {
-    ElfW(Dyn) entry;
-    for (size_t at = dynamic->p_offset; READ_AT(descriptor, at, entry) && entry.d_tag != DT_NULL;
-         at += sizeof entry)
+    Elf_Data *entries =
+        elf_getdata_rawchunk(file, (int64_t)dynamic->p_offset, dynamic->p_filesz, ELF_T_DYN);
+    GElf_Dyn entry;
+    for (int i = 0; gelf_getdyn(entries, i, &entry) != NULL && entry.d_tag != DT_NULL; i++)
         if (entry.d_tag == DT_SONAME)
             return true;
     return false;
 }
 
-/* The dynamic linker has no interpreter either, but unlike a static program it is a library. */
-static linkage read_linkage(int descriptor)
+/* A static program names no interpreter. Neither does the dynamic linker, which can also be run as
+ * a program, so that one is told apart by its library name. */
+static linkage read_linkage(Elf *file)
 {
-    ElfW(Ehdr) header;
-    if (!READ_AT(descriptor, 0, header) || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
+    GElf_Ehdr header;
+    if (gelf_getehdr(file, &header) == NULL)
         return LINKAGE_UNKNOWN;
-    if (header.e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS] ||
+    if (gelf_getclass(file) != __ehdr_start.e_ident[EI_CLASS] ||
         header.e_machine != __ehdr_start.e_machine)
         return LINKAGE_FOREIGN;
-    for (size_t i = 0; i < header.e_phnum; i++) {
-        ElfW(Phdr) segment;
-        if (!READ_AT(descriptor, header.e_phoff + i * sizeof segment, segment))
+    for (int i = 0; i < header.e_phnum; i++) {
+        GElf_Phdr segment;
+        if (gelf_getphdr(file, i, &segment) == NULL)
             return LINKAGE_UNKNOWN;
         if (segment.p_type == PT_INTERP ||
-            (segment.p_type == PT_DYNAMIC && has_library_name(descriptor, &segment)))
+            (segment.p_type == PT_DYNAMIC && has_library_name(file, &segment)))
             return LINKAGE_DYNAMIC;
     }
     return LINKAGE_STATIC;
@@ -48,7 +48,10 @@ linkage linkage_of(const char *path)
     int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0)
         return LINKAGE_UNKNOWN;
-    linkage found = read_linkage(descriptor);
+    elf_version(EV_CURRENT);
+    Elf *file = elf_begin(descriptor, ELF_C_READ, NULL);
+    linkage found = read_linkage(file);
+    elf_end(file);
     close(descriptor);
     return found;
 }
