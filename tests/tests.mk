@@ -66,6 +66,7 @@ build/objects/lint/%.o: %.c .clang-tidy
 
 lint: test-packages $(TOOLS)/installed $(FRAMEWORKS)/installed
 	@scripts/packages install lint
+	python3 scripts/include_cycles.py $(C_FOLDERS)
 	@clang-format --dry-run --Werror $(C_FILES)
 	@$(MAKE) -s -k $(PARALLEL) $(call objects_of,lint,$(C_SOURCES))
 	$(TOOLS)/bin/ruff check .

@@ -4,6 +4,7 @@
 
 #include "report/base/strings.h"
 #include "src/cli/output.h"
+#include "src/launch/multi_rank.h"
 #include "src/terminal/status.h"
 #include "src/terminal/terminal.h"
 
@@ -53,6 +54,19 @@ static bool parse_percent(const char *text, int64_t *growth)
                 return false;
     }
     return *text == '\0' || equals(text, "%");
+}
+
+void gate_leave_update_to_rank_0(gate_request *asked)
+{
+    if (!asked->updates || asked->baseline == NULL || !is_multi_rank())
+        return;
+    if (is_secondary_rank()) {
+        asked->updates = false;
+        asked->baseline = asked->max_growth = NULL;
+    } else {
+        say("warning: the baseline will be of rank 0 alone. For one of all ranks, use 'graphbloat "
+            "check --update'.");
+    }
 }
 
 bool gate_load(gate *rules, const gate_request *asked, problem *trouble)

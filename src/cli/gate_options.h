@@ -49,6 +49,9 @@ typedef struct gate_request {
 /* Takes what getopt_long has just returned, if it is one of these options. */
 bool gate_take_option(gate_request *asked, int code);
 
+/* Drops --update in every rank but the first, so that ranks do not race to write one baseline. */
+void gate_leave_update_to_rank_0(gate_request *asked);
+
 /* Checks the options and reads their files. Free `rules` even after a failure. */
 bool gate_load(gate *rules, const gate_request *asked, problem *trouble);
 

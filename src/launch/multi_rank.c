@@ -59,19 +59,6 @@ const char *name_for_rank(const char *name, pool *memory)
     return gb_expand_name(name, path) ? pool_copy(memory, path) : name;
 }
 
-void leave_update_to_rank_0(gate_request *asked)
-{
-    if (!asked->updates || asked->baseline == NULL || !is_multi_rank())
-        return;
-    if (is_secondary_rank()) {
-        asked->updates = false;
-        asked->baseline = asked->max_growth = NULL;
-    } else {
-        say("warning: the baseline will be of rank 0 alone. For one of all ranks, use 'graphbloat "
-            "check --update'.");
-    }
-}
-
 /* mpirun and srun start the whole job, so a wrapper around them must see it all. */
 bool is_part_of_a_job(const report *result)
 {

@@ -4,7 +4,6 @@
 #define SRC_LAUNCH_MULTI_RANK_H
 
 #include "report/model/report.h"
-#include "src/cli/gate_options.h"
 
 /* Whether this command is one of several ranks and, if so, not the first. */
 bool is_multi_rank(void);
@@ -17,9 +16,6 @@ void report_in_a_line(const report *result, const char *capture);
 /* The name that a report of this rank is written to: in a crowd, %p, %h and %r are expanded. Takes
  * NULL. */
 const char *name_for_rank(const char *name, pool *memory);
-
-/* Keeps the ranks from racing to write one baseline. */
-void leave_update_to_rank_0(gate_request *asked);
 
 /* Whether the ranks that the job's capture lacks are those of other wrappers. */
 bool is_part_of_a_job(const report *result);

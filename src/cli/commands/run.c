@@ -287,7 +287,7 @@ int run_main(int argc, char **argv)
     pool memory = {0};
     asked.html = name_for_rank(asked.html, &memory);
     asked.json = name_for_rank(asked.json, &memory);
-    leave_update_to_rank_0(&asked.gate);
+    gate_leave_update_to_rank_0(&asked.gate);
     asked.on_oversize = signal(SIGXFSZ, SIG_IGN);
     gate rules = open_gate;
     int status = run(&asked, &rules);
