@@ -2,7 +2,7 @@
 #ifndef REPORT_MERGE_MERGING_H
 #define REPORT_MERGE_MERGING_H
 
-#include "report/base/table.h"
+#include "report/base/intern.h"
 #include "report/merge/merge.h"
 
 /* The ranks of one world size that a capture holds. */
@@ -40,7 +40,7 @@ struct merger {
     map wordings; /* how many there are of each reason's code */
     TABLE(shared_finding) findings;
     map lines; /* see line_key */
-    TABLE(const char *) texts;
+    string_table texts;
     map rows; /* of the profiles' tables: an index plus one */
     int64_t charted_errors;
     int64_t charted_units;

@@ -90,14 +90,6 @@ static void choose_timeline(merger *state)
     state->needs_part = true;
 }
 
-/* A copy of `text` that the whole owns. There is only one of each. */
-static const char *intern(merger *state, const char *text)
-{
-    return text != NULL
-               ? *table_get(state->texts, key_text(0, text), pool_copy(&state->whole.memory, text))
-               : NULL;
-}
-
 static int64_t run_length(const run_sample *run)
 {
     return run->prepare_ns + run->execute_ns;
@@ -126,7 +118,7 @@ static void merge_run_samples(merger *state, profile *whole, profile *part)
     thin(whole->samples, whole->runs_per_sample / before, run_length);
     thin(part->samples, howmany(whole->runs_per_sample, part->runs_per_sample), run_length);
     each (run, part->samples) {
-        run->label = intern(state, run->label);
+        run->label = intern(&state->texts, &state->whole.memory, run->label);
         run->process += (int64_t)whole->processes.count;
         push(whole->samples, *run);
     }
@@ -142,8 +134,8 @@ static void merge_gpu_samples(merger *state, gpu_profile *whole, gpu_profile *pa
     thin(whole->samples, whole->work_per_sample / before, work_length);
     thin(part->samples, howmany(whole->work_per_sample, part->work_per_sample), work_length);
     each (work, part->samples) {
-        work->kind = intern(state, work->kind);
-        work->name = intern(state, work->name);
+        work->kind = intern(&state->texts, &state->whole.memory, work->kind);
+        work->name = intern(&state->texts, &state->whole.memory, work->name);
         work->process += (int64_t)state->whole.profile.processes.count;
         push(whole->samples, *work);
     }
@@ -196,5 +188,6 @@ void merge_profiles(merger *state)
     merge_gpu(state, &state->whole.gpu, &state->part->gpu);
     /* Last, since the samples count from where these begin. */
     each (process, part->processes)
-        push(whole->processes, *process)->command = intern(state, process->command);
+        push(whole->processes, *process)->command =
+            intern(&state->texts, &state->whole.memory, process->command);
 }

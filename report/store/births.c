@@ -44,13 +44,6 @@ static bool read_entry(birth_reader *reader)
     return true;
 }
 
-static const char *intern(birth_reader *reader, const char *text)
-{
-    if (text == NULL)
-        return NULL;
-    return *table_get(reader->texts, key_text(0, text), pool_copy(reader->strings, text));
-}
-
 static bool read_row(birth_reader *reader, birth *next)
 {
     rows *row = &reader->singles;
@@ -63,12 +56,12 @@ static bool read_row(birth_reader *reader, birth *next)
     next->is.runs_before = row_integer(row, "runs_before");
     next->is.time_ns = row_integer(row, "time_ns");
     const char *op = row_text(row, "op");
-    next->kind.op = intern(reader, op != NULL ? op : "");
+    next->kind.op = intern(&reader->texts, reader->strings, op != NULL ? op : "");
     next->is.count = row_integer(row, "count");
     next->is.bytes = row_integer(row, "bytes");
     next->is.position = row_integer(row, "position");
     next->is.target = row_integer(row, "target");
-    next->kind.cause = intern(reader, row_text(row, "cause"));
+    next->kind.cause = intern(&reader->texts, reader->strings, row_text(row, "cause"));
     return true;
 }
 

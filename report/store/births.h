@@ -8,7 +8,7 @@
 #ifndef REPORT_STORE_BIRTHS_H
 #define REPORT_STORE_BIRTHS_H
 
-#include "report/base/table.h"
+#include "report/base/intern.h"
 #include "report/store/store.h"
 
 typedef union packed_birth {
@@ -53,7 +53,7 @@ typedef struct birth {
 
 typedef struct birth_reader {
     pool *strings;
-    TABLE(const char *) texts;
+    string_table texts;
     rows singles;
     rows packs;
     const unsigned char *next, *end; /* in the current pack */

@@ -64,6 +64,12 @@ static inline value nonzero(int64_t number)
     return number != 0 ? INTEGER(number) : NOTHING;
 }
 
+/* Returns the text as a value, or SQL's NULL if the text is NULL or empty. */
+static inline value text_or_nothing(const char *text)
+{
+    return text != NULL && text[0] != '\0' ? TEXT(text) : NOTHING;
+}
+
 typedef struct rows {
     store *capture;
     struct sqlite3_stmt *statement;

@@ -1,6 +1,7 @@
 /* Replays a capture's births, merged with the few runs that can end a round. */
 #include "report/analysis/facts/history.h"
 
+#include "report/base/intern.h"
 #include "report/store/births.h"
 
 /* A run that follows its thread's additions, or is the first of its signature. */
@@ -39,16 +40,16 @@ typedef struct replay {
     pool *strings;
     TABLE(process_replay) processes;
     TABLE(indexes) open_rounds; /* by thread; may still list rounds that another thread ended */
-    TABLE(const char *) texts;
+    string_table texts;
     spans *spans_by_graph;
     ARRAY(bool) is_open; /* by round */
     map last_round;      /* by graph and thread: an index plus one */
 } replay;
 
-static const char *intern(replay *state, const char *text)
+static const char *read_name(replay *state, rows *row, const char *column)
 {
-    return *table_get(state->texts, key_text(0, text),
-                      pool_copy(state->strings, text != NULL ? text : ""));
+    const char *text = row_text(row, column);
+    return intern(&state->texts, state->strings, text != NULL ? text : "");
 }
 
 static process_replay *find_process(replay *state, int64_t id)
@@ -73,8 +74,8 @@ static void load_graphs(replay *state, store *capture)
         graph_history *graph = table_get(past->graphs, row_integer(&row, "id"),
                                          {
                                              .process = row_integer(&row, "process"),
-                                             .runtime = intern(state, row_text(&row, "runtime")),
-                                             .unit = intern(state, row_text(&row, "unit")),
+                                             .runtime = read_name(state, &row, "runtime"),
+                                             .unit = read_name(state, &row, "unit"),
                                              .site = row_integer(&row, "site"),
                                              .parent = row_integer(&row, "parent"),
                                              .runs_before = row_integer(&row, "runs_before"),

@@ -37,11 +37,6 @@ static inline value since_start(const event *it, uint64_t time_ns)
     return INTEGER(elapsed_ns);
 }
 
-static inline value text_or_nothing(const char *text)
-{
-    return text[0] != '\0' ? TEXT(text) : NOTHING;
-}
-
 /* ingest_autograd.c */
 bool on_tally(const event *it);
 bool on_op_tally(const event *it);

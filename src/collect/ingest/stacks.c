@@ -16,11 +16,6 @@ typedef struct resolved_frame {
     const char *text;   /* its whole source, if that is in no file */
 } resolved_frame;
 
-static value text_or_nothing(const char *text)
-{
-    return text != NULL && text[0] != '\0' ? TEXT(text) : NOTHING;
-}
-
 static excerpt excerpt_for(stack_writer *writer, const author *from, const resolved_frame *frame)
 {
     const char *file = frame->location.file, *text = frame->text;
