@@ -60,7 +60,7 @@ hooks = Hooks("torch.compile")
 this_thread = Thread()
 cache_numbers = itertools.count(1)
 compiled_by_address: dict[int, Compiled] = {}
-places: set[tuple[object, int]] = set()
+seen_sites: set[tuple[object, int]] = set()
 
 
 def graphs_so_far() -> int:
@@ -106,14 +106,13 @@ def record(attempt: Attempt, code: types.CodeType, variables: dict[str, Any], si
     definition = definition_of(code, name)
     if attempt.reasons is not None:
         cause = known.guards.cause(attempt.reasons, code, name, variables)
-    elif (definition, site) not in places:
+    elif (definition, site) not in seen_sites:
         cause = FIRST
     elif known.last_build != 0:
-        why = "torch.compiler.reset() was called, or its module or function is a new object"
-        cause = Cause(Change.FUNCTION, f"{name} is compiled from scratch each time: {why}")
+        cause = Cause(Change.FUNCTION, "cache-discarded", name)
     else:
         cause = new_code(name)
-    places.add((definition, site))
+    seen_sites.add((definition, site))
     # Whether the compile for an earlier object is still there is up to the cycle collector.
     is_of_new_object = cause.change in (Change.IDENTITY, Change.FUNCTION)
     if not attempt.reasons or is_of_new_object or known.cache == 0:

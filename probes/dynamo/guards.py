@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from probes.python.causes import MAX_PATH, REMEMBERED_BUILDS, argument, changed
-from probes.python.events import Cause, Change
+from probes.python.events import Cause, Change, Subject
 from probes.python.signature import Aspect, attributes, is_a, literal, shortened
 
 STEP = r"\.(\w+)|\['([^']*)'\]|\[(\d+)\]"
@@ -90,17 +90,17 @@ def earlier_state(failure: Failure, now: str | None) -> str | None:
     return str((*sizes[:index], size, *sizes[index + 1 :])) if index < len(sizes) else None
 
 
-def subject_of(path: str, code: types.CodeType, function: str) -> str:
+def subject_of(path: str, code: types.CodeType) -> Subject:
     root = re.split(r"[.\[]", path)[0]
     path = re.sub(r"\._(?:modules|parameters|buffers)\['(\w+)'\]", r".\1", path)
     path = shortened(re.sub(r"^G\['(\w+)'\]", r"\1", path), MAX_PATH)
     if root == "G":
-        return f"the global {path}, which {function} reads,"
+        return Subject(path, "global")
     if re.match(r"_+(stack|nested)", root):
-        return f"the result of the graph break in {function}"
+        return Subject(path, "graph-break")
     if root in code.co_freevars:
-        return f"{path}, which {function} closes over,"
-    return f"{path} in {function}" if path.startswith("self.") else argument(path, function)
+        return Subject(path, "closure")
+    return Subject(path, "attribute") if path.startswith("self.") else argument(path)
 
 
 def is_wrapper(code: types.CodeType) -> bool:
@@ -109,15 +109,17 @@ def is_wrapper(code: types.CodeType) -> bool:
 
 
 def new_code(function: str) -> Cause:
-    return Cause(Change.FUNCTION, f"{function} is a new function object, with new code, each time")
+    return Cause(Change.FUNCTION, "new-function", function)
 
 
 def unknown_guard(text: str, function: str) -> Cause:
     if text.startswith("BACKEND_MATCH") or not text:  # older releases have no guard for it
-        return Cause(Change.IDENTITY, f"the backend of {function} is a new object each time")
+        return Cause(Change.IDENTITY, "new-backend", function)
     if text.startswith("GLOBAL_STATE changed: "):
-        return Cause(Change.OTHER, f"{text.partition(': ')[2]} changed between calls of {function}")
-    return Cause(Change.OTHER, f"a guard of {function} failed: {shortened(text, 2 * MAX_PATH)}")
+        return Cause(
+            Change.OTHER, "global-state-changed", function, Subject(text.partition(": ")[2])
+        )
+    return Cause(Change.OTHER, "guard-failed", function, detail=shortened(text, 2 * MAX_PATH))
 
 
 class Guards:
@@ -149,4 +151,4 @@ class Guards:
         del states[:-REMEMBERED_BUILDS]
         if aspect is Aspect.SHAPE and len(states) > 1 and len(set(states)) == 1:
             aspect, states = Aspect.PLACEMENT, []  # only the strides differ
-        return changed(subject_of(path, code, function), aspect, [*map(shortened, states)])
+        return changed(function, subject_of(path, code), aspect, [*map(shortened, states)])

@@ -55,6 +55,14 @@ def code_of(function: Any) -> types.CodeType | None:
     return next(reversed([code for code in codes if not is_in_jax(code)] or codes), None)
 
 
+def definition(function: Any) -> tuple[str, int, str]:
+    """The file, line and name of the function's source."""
+    code = code_of(function)
+    if code is None:
+        return "", 0, type(function).__name__
+    return code.co_filename, code.co_firstlineno, code.co_name
+
+
 def parameters_of(function: Any) -> list[str]:
     """The names that positional arguments get."""
     code, bound = code_of(function), 0

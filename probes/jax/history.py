@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import collections
 import itertools
-import os
 import re
 import types
 import weakref
@@ -12,7 +11,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from probes.jax.arguments import signature_of
-from probes.jax.callee import Callee, code_of, eager_shard_map, is_in_jax, name_of
+from probes.jax.callee import Callee, definition, eager_shard_map, is_in_jax
+from probes.jax.causes import changed_input, new_function, specialized
 from probes.python import host
 from probes.python.causes import REMEMBERED_BUILDS, difference
 from probes.python.events import FIRST, Cause, Change, Fate, Role, Runtime, record_build
@@ -23,10 +23,6 @@ COUNTS_OF_HELD = (8, 16, 32, 64, 128)  # each may take a pass over the heap
 
 # What is in these only labels or configures a call, which may hold the program's whole loop.
 DECORATORS = ("config.py", "profiler.py", "source_info_util.py", "xla_metadata.py")
-
-EAGER_SHARD_MAP = Cause(
-    Change.OTHER, "shard_map runs outside jit, and so compiles each of its ops again at every call"
-)
 
 numbers = itertools.count(1)
 
@@ -45,7 +41,7 @@ class Cache:
         return all(reference() is not None for reference in self.references)
 
 
-class Place:
+class Series:
     """The last few compiles of one piece of code at one site."""
 
     def __init__(self) -> None:
@@ -67,7 +63,7 @@ class Place:
         return max(1, host.count_reachable(*self.functions) if 2 * alive > count else alive)
 
 
-class Identity(NamedTuple):
+class Build(NamedTuple):
     site: int
     name: str
     code: object
@@ -77,7 +73,7 @@ class Identity(NamedTuple):
     held: int = 0
 
 
-def plain(name: str) -> str:
+def normalized(name: str) -> str:
     """The same for a function and for the module that it is lowered to."""
     return re.sub(r"^(jit|pmap)(?=[_(])|[\W_]", "", name.rpartition(".")[2])
 
@@ -92,46 +88,14 @@ def occasion_of(frame: types.FrameType | None) -> int:
     return int(outermost.f_locals.setdefault("<occasion>", next(numbers))) if outermost else 0
 
 
-def definition(function: Any) -> tuple[str, int, str]:
-    code = code_of(function)
-    if code is None:
-        return "", 0, type(function).__name__
-    return code.co_filename, code.co_firstlineno, code.co_name
-
-
-def new_function(callee: Callee) -> Cause:
-    function = callee.functions[-1]
-    file, line, _ = definition(function)
-    subject = f"{name_of(function, callee.name)} ({os.path.basename(file)}:{line})"
-    if callee.operation:
-        sentence = f"{callee.operation} runs outside jit, and gets a new function object each time"
-        return Cause(Change.FUNCTION, f"{sentence}: {subject}")
-    if f"{os.sep}keras{os.sep}" in file:
-        sentence = f"{callee.name} is a new function object after each compile(), or for each model"
-    elif getattr(function, "__code__", None) is code_of(function):
-        sentence = f"{subject} is a new function object each time"
-    else:
-        sentence = f"{subject} is jitted through a new function object each time, such as a "
-        sentence += "partial, a bound method, an instance or the result of grad"
-    return Cause(Change.FUNCTION, sentence)
-
-
-def unexplained(callee: Callee) -> Cause:
-    return Cause(
-        Change.OTHER,
-        f"{callee.name} is compiled again though its arguments look the same: a setting of JAX, a "
-        "mesh or a transformation around it has changed",
-    )
-
-
 class History:
     def __init__(self) -> None:
         self.caches: dict[object, Cache] = {}
-        self.places: dict[object, Place] = collections.defaultdict(Place)
+        self.series: dict[object, Series] = collections.defaultdict(Series)
         self.latest: dict[str, int] = {}
         self.clearings = 0
         self.occasion = 0
-        self.built_on_occasion: dict[str, Identity] = {}
+        self.built_on_occasion: dict[str, Build] = {}
 
     def clear(self) -> None:
         self.clearings += 1
@@ -153,39 +117,39 @@ class History:
     def latest_build(self, functions: Sequence[Any], name: str) -> int:
         """JAX does not say which of a function's builds it ran."""
         cache = self.cache_of(("", *map(id, functions)))
-        return cache.builds[-1] if cache and cache.builds else self.latest.get(plain(name), 0)
+        return cache.builds[-1] if cache and cache.builds else self.latest.get(normalized(name), 0)
 
-    def identify(self, callee: Callee, site: int) -> Identity:
+    def identify(self, callee: Callee, site: int) -> Build:
         code = (callee.name, *map(definition, callee.functions))
         key = (callee.operation, *map(id, callee.functions)) if callee.functions else callee.name
-        place = self.places[code, site]
+        series = self.series[code, site]
         signature = signature_of(callee.arguments, callee.static)
-        self.cache_of(place.key)  # drops the last function's builds, if it has died
+        self.cache_of(series.key)  # drops the last function's builds, if it has died
         cache, held = self.cache_of(key), 0
-        if place.cache is not cache:
-            place.signatures.clear()
+        if series.cache is not cache:
+            series.signatures.clear()
             if cache is not None:
-                place.signatures.append(cache.last_signature)
-        place.signatures.append(signature)
+                series.signatures.append(cache.last_signature)
+        series.signatures.append(signature)
         if cache is None:
-            cause = self.why_from_scratch(callee, place)
+            cause = self.why_from_scratch(callee, series)
             cache = self.caches[key] = Cache(callee.functions)
-            held = place.count_held(cache) if place.clearings == self.clearings else 0
+            held = series.count_held(cache) if series.clearings == self.clearings else 0
         else:
-            cause = difference(callee.name, [*place.signatures]) or unexplained(callee)
+            cause = changed_input(callee, [*series.signatures])
             if callee.functions and signature.digest() in cache.digests:  # so JAX let go of it
                 cache = self.caches[key] = Cache(callee.functions)
         cache.digests.add(signature.digest())
         cache.last_signature = signature
-        place.cache, place.key, place.clearings = cache, key, self.clearings
+        series.cache, series.key, series.clearings = cache, key, self.clearings
         role = Role.FUNCTION if callee.functions else Role.OP
-        return Identity(site, callee.name, code, role, cache, cause, held)
+        return Build(site, callee.name, code, role, cache, cause, held)
 
-    def why_from_scratch(self, callee: Callee, place: Place) -> Cause:
-        if place.cache is None:
+    def why_from_scratch(self, callee: Callee, series: Series) -> Cause:
+        if series.cache is None:
             return FIRST
-        if place.clearings != self.clearings or not callee.functions:
-            return Cause(Change.OTHER, f"jax.clear_caches() threw away {callee.name}")
+        if series.clearings != self.clearings or not callee.functions:
+            return Cause(Change.OTHER, "cache-discarded", callee.name)
         return new_function(callee)
 
     def record(self, callee: Callee, label: str, frame: types.FrameType | None, ns: int) -> int:
@@ -194,39 +158,38 @@ class History:
         if occasion != self.occasion or occasion == 0:
             self.occasion, self.built_on_occasion = occasion, {}
         # An eager grad compiles a function's backward pass apart, for the same reason.
-        which = None if callee.functions else self.built_on_occasion.get(label)
+        build = None if callee.functions else self.built_on_occasion.get(label)
         mapping = None if callee.functions else eager_shard_map(frame)
-        which = which or self.identify(callee, host.site(mapping or frame))
-        if mapping is not None and which.cause.change is Change.OTHER:
-            which = which._replace(cause=EAGER_SHARD_MAP)
+        build = build or self.identify(callee, host.site(mapping or frame))
+        if mapping is not None and build.cause.change is Change.OTHER:
+            build = build._replace(cause=Cause(Change.OTHER, "eager-shard-map"))
         if callee.functions:
-            self.built_on_occasion[label] = which._replace(held=0)
-        return self.announce(which, label, occasion, ns)
+            self.built_on_occasion[label] = build._replace(held=0)
+        return self.send(build, label, occasion, ns)
 
     def record_ahead_of_time(self, label: str, arguments: Any, site: int, ns: int) -> int:
         """The program holds the result, so each is a cache of its own."""
-        place = self.places[label, site]
-        place.signatures.append(signature_of(arguments, set()))
-        anew = f"{label} is lowered and compiled anew each time, as a new function object or with "
-        anew += "a new static argument"
-        cause = difference(label, [*place.signatures]) or Cause(Change.FUNCTION, anew)
-        cause = cause if len(place.signatures) > 1 else FIRST
-        which = Identity(site, label, label, Role.FUNCTION, Cache(()), cause)
-        return self.announce(which, label, 0, ns)
+        series = self.series[label, site]
+        series.signatures.append(signature_of(arguments, set()))
+        relowered = Cause(Change.FUNCTION, "function-relowered", label)
+        cause = specialized(difference(label, [*series.signatures]) or relowered)
+        cause = cause if len(series.signatures) > 1 else FIRST
+        build = Build(site, label, label, Role.FUNCTION, Cache(()), cause)
+        return self.send(build, label, 0, ns)
 
-    def announce(self, which: Identity, label: str, occasion: int, ns: int) -> int:
+    def send(self, build: Build, label: str, occasion: int, ns: int) -> int:
         number = record_build(
             Runtime.JAX,
-            which.site,
-            which.name,
-            code=which.code,
-            cache=which.cache.number,
-            cause=which.cause,
+            build.site,
+            build.name,
+            code=build.code,
+            cache=build.cache.number,
+            cause=build.cause,
             time_ns=ns,
-            role=which.role,
+            role=build.role,
             occasion=occasion,
-            held=which.held,
+            held=build.held,
         )
-        which.cache.builds.append(number)
-        self.latest[plain(label)] = number
+        build.cache.builds.append(number)
+        self.latest[normalized(label)] = number
         return number

@@ -1,40 +1,43 @@
-"""Says in a sentence why a function was built again."""
+"""Finds the input that made a function compile again, by comparing signatures."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
 
-from probes.python.events import Cause, Change
+from probes.python.events import Cause, Change, Subject
 from probes.python.signature import Aspect, Signature, shortened
 
 REMEMBERED_BUILDS = 4
 MAX_PATH = 70
 FLAX_ATTRIBUTE = r"\._?graphdef\.attributes\[\d+\](\.\w+)\.value"  # as NNX stores one
 
-CHANGES = {
-    Aspect.SHAPE: Change.SHAPE,
-    Aspect.VALUE: Change.VALUE,
-    Aspect.IDENTITY: Change.IDENTITY,
-    Aspect.DTYPE: Change.DTYPE,
+CAUSES = {
+    Aspect.LENGTH: (Change.OTHER, "length-changed"),
+    Aspect.KEYS: (Change.OTHER, "keys-changed"),
+    Aspect.TYPE: (Change.OTHER, "type-changed"),
+    Aspect.SHAPE: (Change.SHAPE, "shape-changed"),
+    Aspect.VALUE: (Change.VALUE, "value-changed"),
+    Aspect.IDENTITY: (Change.IDENTITY, "new-object"),
+    Aspect.DTYPE: (Change.DTYPE, "dtype-changed"),
+    Aspect.PLACEMENT: (Change.OTHER, "placement-changed"),
 }
 
 
-def argument(path: str, function: str) -> str:
-    path = re.sub(FLAX_ATTRIBUTE, r"\1", path)
-    return f"argument {shortened(path, MAX_PATH)} of {function}"
+def argument(path: str) -> Subject:
+    return Subject(shortened(re.sub(FLAX_ATTRIBUTE, r"\1", path), MAX_PATH), "argument")
 
 
-def changed(subject: str, aspect: Aspect, history: Sequence[str]) -> Cause:
-    """`history` has the last few states, oldest first."""
-    sentence = f"{subject} changed {aspect.value}"
+def changed(function: str, subject: Subject, aspect: Aspect, history: Sequence[str]) -> Cause:
+    """`history` has the subject's last few states, oldest first."""
+    (change, code), detail = CAUSES[aspect], ""
     if aspect is Aspect.IDENTITY:
-        sentence += f": it is another {history[-1] + ' ' if history else ''}object each time"
+        detail = history[-1] if history else ""
     elif aspect is Aspect.TYPE and len(history) > 1 and len(set(history)) == 1:
-        sentence += f": its class {history[0]} is defined anew each time"
+        code, detail = "new-class", history[0]
     elif len(history) > 1:
-        sentence += ": " + " -> ".join(history[-REMEMBERED_BUILDS:])
-    return Cause(CHANGES.get(aspect, Change.OTHER), sentence)
+        detail = " -> ".join(history[-REMEMBERED_BUILDS:])
+    return Cause(change, code, function, subject, detail)
 
 
 def difference(function: str, recent: Sequence[Signature]) -> Cause | None:
@@ -52,7 +55,7 @@ def difference(function: str, recent: Sequence[Signature]) -> Cause | None:
 
     path, aspect = key = min(keys, key=rank)
     history = [one.traits[key].text for one in recent if key in one.traits]
-    return changed(argument(path, function), aspect, history)
+    return changed(function, argument(path), aspect, history)
 
 
 def change_of_form(function: str, before: Signature, now: Signature) -> Cause | None:
@@ -60,5 +63,5 @@ def change_of_form(function: str, before: Signature, now: Signature) -> Cause | 
     for one, other in (now, before), (before, now):
         for path, aspect in one.traits:
             if (path, aspect) not in other.traits:
-                return changed(argument(path, function), Aspect.TYPE, ())
+                return changed(function, argument(path), Aspect.TYPE, ())
     return None

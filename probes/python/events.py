@@ -36,9 +36,21 @@ class Fate(enum.IntEnum):
     LAST_ALLOWED = 1
 
 
+class Subject(NamedTuple):
+    """What a cause is about. The scopes are those of `subjects` in report/model/causes.c."""
+
+    name: str = ""
+    scope: str = ""
+
+
 class Cause(NamedTuple):
+    """Why a function was built again. report/model/causes.c has each code's sentence."""
+
     change: Change
-    sentence: str
+    code: str
+    function: str = ""
+    subject: Subject = Subject()
+    detail: str = ""
 
 
 FIRST = Cause(Change.NONE, "")
@@ -62,7 +74,7 @@ def record_build(
     held: int = 0,
 ) -> int:
     """`code` is anything hashable. Returns the build's number."""
-    change, sentence = cause
+    texts = cause.code, cause.function, cause.subject.scope, cause.subject.name, cause.detail
     return host.build(
         runtime,
         site,
@@ -71,8 +83,8 @@ def record_build(
         cache,
         occasion,
         role,
-        change,
-        encoded(sentence),
+        cause.change,
+        tuple(map(encoded, texts)),
         held,
         time_ns,
     )

@@ -32,7 +32,8 @@ HOST_FUNCTION(site)
     py_object *frame;
     if (!py.PyArg_ParseTuple(arguments, "O", &frame))
         return NULL;
-    return py.Py_BuildValue("K", frame != py._Py_NoneStruct ? gb_python_site_of(frame) : GB_SITE_UNKNOWN);
+    return py.Py_BuildValue("K", frame != py._Py_NoneStruct ? gb_python_site_of(frame)
+                                                            : GB_SITE_UNKNOWN);
 }
 
 HOST_FUNCTION(build)
@@ -40,12 +41,14 @@ HOST_FUNCTION(build)
     uint64_t runtime;
     gb_site at;
     gb_build done;
-    if (!py.PyArg_ParseTuple(arguments, "KKyKKKiiyKK", &runtime, &at, &done.function, &done.code,
-                              &done.cache, &done.occasion, &done.role, &done.change, &done.cause,
-                              &done.held, &done.time_ns))
+    gb_cause *cause = &done.cause;
+    if (!py.PyArg_ParseTuple(arguments, "KKyKKKii(yyyyy)KK", &runtime, &at, &done.function,
+                             &done.code, &done.cache, &done.occasion, &done.role, &done.change,
+                             &cause->code, &cause->function, &cause->scope, &cause->subject,
+                             &cause->detail, &done.held, &done.time_ns))
         return NULL;
-    if (done.cause[0] == '\0')
-        done.cause = NULL;
+    if (cause->code[0] == '\0')
+        cause->code = NULL;
     return py.Py_BuildValue("K", gb_record_build(gb_shim_builder(runtime), at, &done));
 }
 

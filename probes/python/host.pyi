@@ -19,7 +19,7 @@ def build(
     occasion: int,
     role: int,
     change: int,
-    cause: bytes,
+    cause: tuple[bytes, ...],  # the fields of gb_cause
     held: int,
     time_ns: int,
     /,

@@ -21,14 +21,14 @@ SCALARS: tuple[Any, ...] = (type(None), bool, int, complex, str, bytes)
 class Aspect(enum.Enum):
     """Where several have changed, the first is likely to be the reason for the others."""
 
-    LENGTH = "length"
-    KEYS = "keys"
-    TYPE = "type"
-    SHAPE = "shape"
-    VALUE = "value"
-    IDENTITY = "identity"
-    DTYPE = "dtype"
-    PLACEMENT = "placement or layout"
+    LENGTH = enum.auto()
+    KEYS = enum.auto()
+    TYPE = enum.auto()
+    SHAPE = enum.auto()
+    VALUE = enum.auto()
+    IDENTITY = enum.auto()
+    DTYPE = enum.auto()
+    PLACEMENT = enum.auto()
 
 
 class Trait(NamedTuple):

@@ -40,7 +40,7 @@ uint64_t gb_record_build(gb_builder *builder, gb_site site, const gb_build *buil
     GB_LOG(GB_RECORD_BUILD, GB_BODY(record));
     define_plan(&graph, number, build->function, site);
     gb_record_addition(&graph, site, &(gb_node){.op = build->function, .position = number},
-                       build->cause);
+                       build->cause.code != NULL ? &build->cause : NULL);
     if (build->role == GB_ROLE_FUNCTION && build->change != GB_CHANGE_NONE)
         gb_stop_if_final(&graph, site);
     return number;

@@ -21,9 +21,9 @@ typedef struct gb_build {
     uint64_t occasion; /* equal for builds of one outermost call into the runtime, or 0 */
     gb_build_role role;
     gb_build_change change;
-    const char *cause; /* a sentence on the change, or NULL */
-    uint64_t held;     /* how many builds of `code` are known to be in the program's reach, or 0 */
-    uint64_t time_ns;  /* what it took */
+    gb_cause cause;   /* of the change; its code is NULL if that is not known */
+    uint64_t held;    /* how many builds of `code` are known to be in the program's reach, or 0 */
+    uint64_t time_ns; /* what it took */
 } gb_build;
 
 /* Call it when an outermost build is done. Returns its number, which counts from 1. */

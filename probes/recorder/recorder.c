@@ -90,7 +90,8 @@ void gb_record_graph_close(const gb_graph *graph)
     gb_finalize_close(graph->key);
 }
 
-void gb_record_addition(const gb_graph *graph, gb_site site, const gb_node *node, const char *cause)
+void gb_record_addition(const gb_graph *graph, gb_site site, const gb_node *node,
+                        const gb_cause *cause)
 {
     define_graph(graph, GB_SITE_UNKNOWN);
     gb_birth_record record = {
@@ -103,7 +104,12 @@ void gb_record_addition(const gb_graph *graph, gb_site site, const gb_node *node
         .count = 1,
         .thread = gb_thread_number(),
     };
-    GB_LOG(GB_RECORD_BIRTH, GB_BODY(record), gb_text(node->op), gb_text(cause));
+    if (cause == NULL)
+        GB_LOG(GB_RECORD_BIRTH, GB_BODY(record), gb_text(node->op));
+    else
+        GB_LOG(GB_RECORD_BIRTH_WITH_CAUSE, GB_BODY(record), gb_text(node->op), gb_text(cause->code),
+               gb_text(cause->function), gb_text(cause->scope), gb_text(cause->subject),
+               gb_text(cause->detail));
     this_thread.has_added = true;
 }
 
@@ -116,7 +122,8 @@ void gb_stop_if_final(const gb_graph *graph, gb_site site)
     }
 }
 
-void gb_record_birth(const gb_graph *graph, gb_site site, const gb_node *node, const char *cause)
+void gb_record_birth(const gb_graph *graph, gb_site site, const gb_node *node,
+                     const gb_cause *cause)
 {
     gb_record_addition(graph, site, node, cause);
     gb_stop_if_final(graph, site);

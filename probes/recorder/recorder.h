@@ -31,12 +31,23 @@ void gb_record_graph_traced(const gb_graph *graph);
 
 void gb_record_graph_close(const gb_graph *graph);
 
-/* `cause` is a sentence, or NULL. */
-void gb_record_birth(const gb_graph *graph, gb_site site, const gb_node *node, const char *cause);
+/* Why a unit was added. report/model/causes.c has the codes, and the sentence that each one's
+ * values go into. A value that the sentence does not need may be NULL. */
+typedef struct gb_cause {
+    const char *code;
+    const char *function;
+    const char *scope;   /* where the subject is, such as "argument" or "global" */
+    const char *subject; /* what changed, such as "batch['mask']" */
+    const char *detail;  /* how, such as "(8,) -> (9,)" */
+} gb_cause;
+
+/* `cause` may be NULL. */
+void gb_record_birth(const gb_graph *graph, gb_site site, const gb_node *node,
+                     const gb_cause *cause);
 
 /* The two halves of gb_record_birth, for units that --finalize does not always apply to. */
 void gb_record_addition(const gb_graph *graph, gb_site site, const gb_node *node,
-                        const char *cause);
+                        const gb_cause *cause);
 void gb_stop_if_final(const gb_graph *graph, gb_site site);
 
 /* Gives `session`, whose graph is set, its key. */

@@ -37,7 +37,7 @@
 #define GB_JOB_FILE "job"
 
 /* "gbspool" and the version of the format. */
-#define GB_SPOOL_MAGIC UINT64_C(0x026c6f6f70736267)
+#define GB_SPOOL_MAGIC UINT64_C(0x036c6f6f70736267)
 
 enum {
     GB_SEGMENT_SIZE = 1 << 20,
@@ -113,6 +113,7 @@ typedef enum gb_record_kind {
     GB_RECORD_TALLY,
     GB_RECORD_OP_TALLY,
     GB_RECORD_CLIMB,
+    GB_RECORD_BIRTH_WITH_CAUSE,
     GB_RECORD_KINDS
 } gb_record_kind;
 
@@ -161,7 +162,7 @@ typedef struct gb_change_record {
     uint64_t time_ns;
 } gb_change_record;
 
-/* Tail: op, cause (empty if there is none). */
+/* Tail: op, and for GB_RECORD_BIRTH_WITH_CAUSE the five texts of gb_cause in recorder.h. */
 typedef struct gb_birth_record {
     uint64_t graph;
     uint64_t site;

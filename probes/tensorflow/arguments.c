@@ -29,15 +29,15 @@ typedef struct part {
 /* One way in which a part can change. */
 typedef struct aspect {
     gb_build_change change;
-    const char *name;
+    const char *code;              /* of the cause */
     text (*read)(py_object *type); /* empty for a type that has no such aspect */
 } aspect;
 
-/* The most changeable aspect of any part so far. */
+/* The search for the part and aspect that have had the most different states. */
 typedef struct search {
     size_t traces;
     size_t parts_left;
-    part culprit;
+    part changed;
     const aspect *how;
     text seen[COMPARED];
     size_t seen_count;
@@ -157,12 +157,15 @@ static text read_kind(py_object *type)
 
 /* The first wins a tie. */
 static const aspect aspects[] = {
-    {GB_CHANGE_VALUE, "value", read_value},          {GB_CHANGE_SHAPE, "shape", read_shape},
-    {GB_CHANGE_DTYPE, "dtype", read_dtype},          {GB_CHANGE_VALUE, "length", read_length},
-    {GB_CHANGE_IDENTITY, "identity", read_identity}, {GB_CHANGE_OTHER, "type", read_kind},
+    {GB_CHANGE_VALUE, "value-changed", read_value},
+    {GB_CHANGE_SHAPE, "shape-changed", read_shape},
+    {GB_CHANGE_DTYPE, "dtype-changed", read_dtype},
+    {GB_CHANGE_VALUE, "length-changed", read_length},
+    {GB_CHANGE_IDENTITY, "new-object", read_identity},
+    {GB_CHANGE_OTHER, "type-changed", read_kind},
 };
 
-static void weigh(search *best, const part *at, const aspect *how)
+static void compare_aspect(search *best, const part *at, const aspect *how)
 {
     text seen[COMPARED];
     size_t count = 0;
@@ -177,7 +180,7 @@ static void weigh(search *best, const part *at, const aspect *how)
         count += is_new;
     }
     if (count > 1 && count > best->seen_count) {
-        best->culprit = *at;
+        best->changed = *at;
         best->how = how;
         best->seen_count = count;
         memcpy(best->seen, seen, count * sizeof *seen);
@@ -194,7 +197,7 @@ static void search_part(search *best, const part *at, int depth)
 {
     best->parts_left--;
     for (size_t i = 0; i < sizeof aspects / sizeof *aspects; i++)
-        weigh(best, at, &aspects[i]);
+        compare_aspect(best, at, &aspects[i]);
     py_object *components[COMPARED] = {0}, *names = component_names_of(at->types[0]);
     for (size_t i = 0; i < best->traces && depth < MOST_DEPTH; i++)
         components[i] = components_of(at->types[i]);
@@ -239,26 +242,23 @@ static bool is_relaxation(const search *best)
            unknown_sizes(&best->seen[0]) > unknown_sizes(&best->seen[1]);
 }
 
-static void write_cause(const search *best, const char *function, char cause[static TF_CAUSE_SIZE])
+/* The last few states, oldest first. Of objects, only the type is worth showing. */
+static void write_detail(const search *best, char *detail, size_t size)
 {
-    const char *path = best->culprit.path.letters;
     if (best->how->change == GB_CHANGE_IDENTITY) {
-        text type = text_of(py_type_name(object_of(best->culprit.types[0])));
-        snprintf(cause, TF_CAUSE_SIZE,
-                 "argument %s of %s changed identity: it is another %s%sobject each time", path,
-                 function, type.letters, *type.letters ? " " : "");
+        snprintf(detail, size, "%s",
+                 text_of(py_type_name(object_of(best->changed.types[0]))).letters);
         return;
     }
-    int used = snprintf(cause, TF_CAUSE_SIZE, "argument %s of %s changed %s:", path, function,
-                        best->how->name);
+    size_t used = 0;
     for (size_t i = best->seen_count < SHOWN ? best->seen_count : SHOWN; i-- > 0;)
-        used += snprintf(cause + used, TF_CAUSE_SIZE - (size_t)used, " %s%s", best->seen[i].letters,
-                         i > 0 ? " ->" : "");
+        used += (size_t)snprintf(detail + used, size - used, "%s%s", best->seen[i].letters,
+                                 i > 0 ? " -> " : "");
 }
 
-gb_build_change tf_explain_retrace(py_object *keys, const char *function,
-                                   char cause[static TF_CAUSE_SIZE])
+void tf_explain_retrace(py_object *keys, gb_build *build, tf_cause_texts *texts)
 {
+    _Static_assert(SHOWN * (TEXT_SIZE + sizeof " -> ") <= sizeof texts->detail, "the states fit");
     search best = {.parts_left = MOST_PARTS};
     py_object *signatures[COMPARED] = {0};
     size_t count = py_count(keys);
@@ -267,12 +267,15 @@ gb_build_change tf_explain_retrace(py_object *keys, const char *function,
         if (py_get(py_at(py_at(keys, i), 0), "scope_type") == scope)
             signatures[best.traces++] = py_get(py_at(py_at(keys, i), 1), "_parameters");
     if (best.traces < 2)
-        return GB_CHANGE_NONE;
+        return;
     search_parameters(&best, signatures);
-    if (best.how == NULL)
-        return GB_CHANGE_OTHER;
-    if (is_relaxation(&best))
-        return GB_CHANGE_NONE;
-    write_cause(&best, text_of(function).letters, cause);
-    return best.how->change;
+    if (best.how == NULL) {
+        build->change = GB_CHANGE_OTHER;
+    } else if (!is_relaxation(&best)) {
+        snprintf(texts->subject, sizeof texts->subject, "%s", best.changed.path.letters);
+        write_detail(&best, texts->detail, sizeof texts->detail);
+        build->change = best.how->change;
+        build->cause =
+            (gb_cause){best.how->code, build->function, "argument", texts->subject, texts->detail};
+    }
 }

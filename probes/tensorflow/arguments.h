@@ -5,16 +5,17 @@
 #define GB_TENSORFLOW_ARGUMENTS_H
 
 #include "probes/cpython/objects.h"
-#include "probes/spool/format.h"
+#include "probes/recorder/builds.h"
 
-enum {
-    TF_CAUSE_SIZE = 512
-};
+/* Room for the texts that a cause points to. */
+typedef struct tf_cause_texts {
+    char subject[48];
+    char detail[256];
+} tf_cause_texts;
 
-/* `keys` lists the cache's (context, FunctionType) pairs, the new one last. Returns GB_CHANGE_NONE
- * for the trace that a function gets for having made variables, and for one that relaxes a shape.
- * Needs a scope. */
-gb_build_change tf_explain_retrace(py_object *keys, const char *function,
-                                   char cause[static TF_CAUSE_SIZE]);
+/* Sets the change and the cause of `build`. `keys` lists the cache's (context, FunctionType) pairs,
+ * the new one last. There is no change for the trace that a function gets for having made
+ * variables, or for one that relaxes a shape. Needs a scope. */
+void tf_explain_retrace(py_object *keys, gb_build *build, tf_cause_texts *texts);
 
 #endif

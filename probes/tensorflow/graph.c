@@ -64,7 +64,7 @@ tf_graph *tf_graph_find(const TF_Graph *real)
 }
 
 /* Records the nodes past the cursor, and returns the last of them, or NULL. Needs the lock. */
-static TF_Operation *record_new_nodes(tf_graph *graph, gb_site site, const char *cause)
+static TF_Operation *record_new_nodes(tf_graph *graph, gb_site site, const gb_cause *cause)
 {
     GB_KEEP_ERRNO;
     TF_Operation *last = NULL;
@@ -128,7 +128,7 @@ bool tf_is_adding(void)
     return is_adding;
 }
 
-tf_addition tf_addition_begin(tf_graph *graph, const char *cause)
+tf_addition tf_addition_begin(tf_graph *graph, const gb_cause *cause)
 {
     if (graph == NULL || is_adding)
         return (tf_addition){0};

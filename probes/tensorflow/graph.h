@@ -58,13 +58,13 @@ uint64_t tf_graph_position(tf_graph *graph, const TF_Operation *node);
 typedef struct tf_addition {
     tf_graph *graph;
     gb_site site;
-    const char *cause;
+    const gb_cause *cause;
 } tf_addition;
 
 /* Whether this thread is inside a call that adds nodes: hooked functions call each other. */
 bool tf_is_adding(void);
 
-tf_addition tf_addition_begin(tf_graph *graph, const char *cause);
+tf_addition tf_addition_begin(tf_graph *graph, const gb_cause *cause);
 void tf_addition_end(const tf_addition *addition);
 
 /* Records the nodes that `graph`, which may be NULL, gains before the enclosing block is left,

@@ -3,7 +3,7 @@
 #include "probes/base/handles.h"
 #include "probes/tensorflow/graph.h"
 
-#define IMPORTED "a whole graph definition is imported"
+static const gb_cause imported = {.code = "graph-imported"};
 
 static gb_handles descriptions; /* to the graphs that they are for */
 static gb_handles open_loops;   /* from the condition's graph to the graph that gets the loop */
@@ -54,14 +54,14 @@ static tf_graph *find_importer(const TF_Graph *graph)
 GB_EXPORT void TF_GraphImportGraphDef(TF_Graph *graph, const TF_Buffer *definition,
                                       const void *options, TF_Status *status)
 {
-    TF_COUNT_ADDITIONS(find_importer(graph), IMPORTED);
+    TF_COUNT_ADDITIONS(find_importer(graph), &imported);
     TF_REAL(TF_GraphImportGraphDef)(graph, definition, options, status);
 }
 
 GB_EXPORT void *TF_GraphImportGraphDefWithResults(TF_Graph *graph, const TF_Buffer *definition,
                                                   const void *options, TF_Status *status)
 {
-    TF_COUNT_ADDITIONS(find_importer(graph), IMPORTED);
+    TF_COUNT_ADDITIONS(find_importer(graph), &imported);
     return TF_REAL(TF_GraphImportGraphDefWithResults)(graph, definition, options, status);
 }
 
@@ -71,7 +71,7 @@ GB_EXPORT void *TF_GraphImportGraphDefWithResultsNoSerialization(TF_Graph *graph
                                                                  const void *options,
                                                                  TF_Status *status)
 {
-    TF_COUNT_ADDITIONS(find_importer(graph), IMPORTED);
+    TF_COUNT_ADDITIONS(find_importer(graph), &imported);
     return TF_REAL(TF_GraphImportGraphDefWithResultsNoSerialization)(graph, definition, options,
                                                                      status);
 }
@@ -80,7 +80,7 @@ GB_EXPORT void TF_GraphImportGraphDefWithReturnOutputs(TF_Graph *graph, const TF
                                                        const void *options, TF_Output *outputs,
                                                        int count, TF_Status *status)
 {
-    TF_COUNT_ADDITIONS(find_importer(graph), IMPORTED);
+    TF_COUNT_ADDITIONS(find_importer(graph), &imported);
     __auto_type real = TF_REAL(TF_GraphImportGraphDefWithReturnOutputs);
     real(graph, definition, options, outputs, count, status);
 }

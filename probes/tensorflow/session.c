@@ -65,7 +65,8 @@ GB_EXPORT TF_Session *TF_LoadSessionFromSavedModel(const void *options,
     __auto_type real = TF_REAL(TF_LoadSessionFromSavedModel);
     TF_Session *session;
     {
-        TF_COUNT_ADDITIONS(tf_graph_find(graph), "a whole saved model is imported");
+        static const gb_cause imported = {.code = "saved-model-imported"};
+        TF_COUNT_ADDITIONS(tf_graph_find(graph), &imported);
         session = real(options, run_options, folder, tags, tag_count, graph, meta_graph, status);
     }
     return watch_session(session, graph);

@@ -25,7 +25,7 @@ static GB_THREAD_LOCAL uint64_t warm_up;
 typedef struct draft {
     gb_build build;
     gb_site site;
-    char cause[TF_CAUSE_SIZE];
+    tf_cause_texts texts;
 } draft;
 
 /* What is traced, under all its decorators. */
@@ -91,34 +91,24 @@ static uint64_t code_key(const subject *traced)
     return gb_hash_text(gb_hash_text((uint64_t)line, traced->file), traced->name);
 }
 
-#define EXPLAIN(made, ...) snprintf((made)->cause, sizeof(made)->cause, __VA_ARGS__)
-#define LOADED_AGAIN "the SavedModel is loaded again each time, with new functions"
-
-/* report/analysis/retracing/advice.c knows these sentences by their first words. */
-static void explain_new_function(draft *made, const subject *traced, const tf_caller *caller,
-                                 tf_lineage *lineage)
+/* Returns the code of the cause. */
+static const char *why_function_is_new(const subject *traced, const tf_caller *caller,
+                                       tf_lineage *lineage)
 {
     py_object *model =
         tf_is_keras_file(traced->file) ? py_closed_over(traced->callable, "self") : NULL;
     bool is_same_model = tf_lineage_swap_owner(lineage, model);
-    const char *name = made->build.function;
     if (caller->is_reducing)
-        EXPLAIN(made, "Dataset.reduce traces '%s' at every eager call, and keeps each trace", name);
-    else if (caller->dataset_function != NULL)
-        EXPLAIN(made, "a new dataset traces '%s' each time", name);
-    else if (is_same_model)
-        EXPLAIN(made, "compile() is called again each time, and discards the model's traced steps");
-    else if (model != NULL)
-        EXPLAIN(made, "the model is a new one each time, and so are its traced steps");
-    else if (strstr(traced->file, "/saved_model/function_deserialization.py") != NULL)
-        EXPLAIN(made, LOADED_AGAIN);
-    else if (strstr(traced->file, "/ops/parallel_for/") != NULL)
-        EXPLAIN(made, "vectorizing, as tf.vectorized_map and a tape's jacobian do, makes a new "
-                      "tf.function at every eager call");
-    else if (traced->is_method)
-        EXPLAIN(made, "the object is a new one each time, and so is its method '%s'", name);
-    else
-        EXPLAIN(made, "'%s' is a new tf.function object each time", name);
+        return "eager-dataset-reduce";
+    if (caller->dataset_function != NULL)
+        return "new-dataset";
+    if (model != NULL)
+        return is_same_model ? "model-recompiled" : "new-model";
+    if (strstr(traced->file, "/saved_model/function_deserialization.py") != NULL)
+        return "model-reloaded";
+    if (strstr(traced->file, "/ops/parallel_for/") != NULL)
+        return "eager-vectorization";
+    return traced->is_method ? "new-instance" : "new-function";
 }
 
 /* Returns false if TensorFlow's frames are not as we know them. */
@@ -145,10 +135,13 @@ static bool describe_timed(draft *made, const tf_caller *caller)
         return false;
     size_t count = py_count(concretes);
     if (count > 1) {
-        build->change = tf_explain_retrace(py_keys(traces), build->function, made->cause);
+        tf_explain_retrace(py_keys(traces), build, &made->texts);
     } else {
-        explain_new_function(made, &traced, caller, lineage);
-        build->change = lineage->functions++ > 0 ? GB_CHANGE_FUNCTION : GB_CHANGE_NONE;
+        const char *code = why_function_is_new(&traced, caller, lineage);
+        if (lineage->functions++ > 0) {
+            build->change = GB_CHANGE_FUNCTION;
+            build->cause = (gb_cause){.code = code, .function = build->function};
+        }
     }
     build->held = tf_lineage_add(lineage, py_get(py_at(concretes, count - 1), "_func_graph"));
     return true;
@@ -156,7 +149,7 @@ static bool describe_timed(draft *made, const tf_caller *caller)
 
 static void doubt_the_owner(const char *function)
 {
-    char message[TF_CAUSE_SIZE];
+    char message[512];
     snprintf(message, sizeof message,
              "'%s' is traced again, and this TensorFlow does not show whether one function object "
              "keeps the traces",
@@ -178,7 +171,7 @@ static void describe_by_name(draft *made, tf_route route)
         return;
     build->change = route == TF_LOADED ? GB_CHANGE_FUNCTION : GB_CHANGE_OTHER;
     if (route == TF_LOADED)
-        EXPLAIN(made, LOADED_AGAIN);
+        build->cause.code = "model-reloaded";
     if (route == TF_TIMED || route == TF_UNEXPLAINED)
         doubt_the_owner(build->function);
 }
@@ -196,7 +189,5 @@ uint64_t tf_trace_record(const tf_trace *trace)
         describe_by_name(&made, TF_UNTIMED);
     else if (trace->route != TF_TIMED || !describe_timed(&made, &caller))
         describe_by_name(&made, trace->route);
-    if (made.build.change != GB_CHANGE_NONE && made.cause[0] != '\0')
-        made.build.cause = made.cause;
     return gb_record_build(&tf_tracer, made.site, &made.build);
 }

@@ -114,6 +114,12 @@ SELECT 24 * (SELECT total(births) FROM processes)
        + 512 * ((SELECT count(*) FROM runs WHERE follows_birth) + (SELECT count(*) FROM signatures)
                 + (SELECT count(*) FROM graphs));
 
+-- name: cause_code
+SELECT code FROM causes WHERE graph = ? AND cause = ?;
+
+-- name: graph_runtime
+SELECT runtime FROM graphs WHERE id = ?;
+
 -- name: builds
 SELECT graph, site, code, cache, occasion, held, role, is_at_limit, op, change, cause, runs_before,
        (SELECT number FROM runs WHERE id = last_run) AS last_call, calls, time_ns, build_ns, call_ns

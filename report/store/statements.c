@@ -7,15 +7,17 @@
 
 EMBED(reads_sql, "report/store/reads.sql");
 EMBED(writes_sql, "report/store/writes.sql");
+EMBED(old_causes_sql, "report/store/old_causes.sql");
 
 /* An unknown name gives its own text, which SQLite then reports as a syntax error. */
 static const char *find_sql(const char *name)
 {
     char marker[64];
     snprintf(marker, sizeof marker, "-- name: %s\n", name);
-    const char *sql = strstr(reads_sql, marker);
-    if (sql == NULL)
-        sql = strstr(writes_sql, marker);
+    static const char *const files[] = {reads_sql, writes_sql, old_causes_sql};
+    const char *sql = NULL;
+    for (size_t i = 0; i < COUNT_OF(files) && sql == NULL; i++)
+        sql = strstr(files[i], marker);
     return sql != NULL ? sql : name;
 }
 

@@ -131,6 +131,9 @@ ON CONFLICT (graph, position) DO UPDATE SET calls = calls + ?3, time_ns = time_n
 -- name: add_use
 INSERT OR IGNORE INTO uses (process, runtime) VALUES (?, ?);
 
+-- name: add_cause
+INSERT OR IGNORE INTO causes (graph, cause, code) VALUES (?, ?, ?);
+
 -- name: add_build
 INSERT OR IGNORE INTO builds (graph, position, code, cache, occasion, role, change, held, build_ns)
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?);

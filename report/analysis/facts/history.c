@@ -73,6 +73,7 @@ static void load_graphs(replay *state, store *capture)
     for (rows row = store_query(capture, "graphs"); rows_next(&row);) {
         graph_history *graph = table_get(past->graphs, row_integer(&row, "id"),
                                          {
+                                             .id = row_integer(&row, "id"),
                                              .process = row_integer(&row, "process"),
                                              .runtime = read_name(state, &row, "runtime"),
                                              .unit = read_name(state, &row, "unit"),

@@ -10,6 +10,7 @@
 #include "report/store/store.h"
 
 typedef struct graph_history {
+    int64_t id;
     int64_t process;
     const char *runtime;
     const char *unit;

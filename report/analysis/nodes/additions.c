@@ -5,6 +5,7 @@
 #include "report/analysis/nodes/growth.h"
 #include "report/analysis/nodes/nodes.h"
 #include "report/base/strings.h"
+#include "report/store/causes.h"
 
 typedef struct line {
     ARRAY(const site_additions *) additions;
@@ -95,7 +96,18 @@ static void name_ranks(finding *found, const analysis_context *context, const li
                         context->past.graphs.items[(*at_site)->graph].process);
 }
 
-static finding describe_line(additions_search *state, const line *at)
+static void name_cause(finding *found, const analysis_context *context, const line *at,
+                       pool *memory)
+{
+    each (at_site, at->additions)
+        if (found->cause == NULL) {
+            int64_t graph = context->past.graphs.items[(*at_site)->graph].id;
+            found->cause = (*at_site)->cause;
+            found->cause_code = store_cause_code(context->capture, graph, found->cause, memory);
+        }
+}
+
+static finding describe_line(additions_search *state, const line *at, pool *memory)
 {
     const graph_history *graph = &state->context->past.graphs.items[at->example->graph];
     site_view site = site_look_up(&state->context->sites, at->example->site);
@@ -108,7 +120,6 @@ static finding describe_line(additions_search *state, const line *at)
     each (at_site, at->additions) {
         found.added += (*at_site)->added;
         found.bytes += (*at_site)->bytes;
-        found.cause = found.cause != NULL ? found.cause : (*at_site)->cause;
         each (op, (*at_site)->ops)
             op_counts_add(&found.ops, op->op, op->count);
     }
@@ -120,9 +131,12 @@ static finding describe_line(additions_search *state, const line *at)
         found.iterations_to_limit = iterations_to_limit(
             graph->runtime, (graph_mass){(double)graph->size, (double)graph->bytes},
             state->per_iteration[at->example->graph]);
+    name_cause(&found, state->context, at, memory);
     found.fix = fix_for_additions(&found);
-    if (at->stopped_job)
+    if (at->stopped_job) {
         found.cause = "--finalize ended the job at this addition";
+        found.cause_code = NULL;
+    }
     return found;
 }
 
@@ -138,7 +152,7 @@ void find_additions(analysis_context *context, report *result)
         at_site->is_growing = map_get(&state.growing_sites, (uint64_t)at_site->site) != 0;
     each (at, state.lines) {
         if (at->example != NULL)
-            push(result->findings, describe_line(&state, at));
+            push(result->findings, describe_line(&state, at, &result->memory));
         free(at->additions.items);
     }
     table_free(state.lines);

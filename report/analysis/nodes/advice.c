@@ -4,6 +4,7 @@
 
 #include "report/analysis/facts/thresholds.h"
 #include "report/base/strings.h"
+#include "report/model/causes.h"
 
 enum {
     NODE_OVERHEAD = 100,           /* a NodeDef's name, type, inputs and attributes, roughly */
@@ -85,9 +86,9 @@ const char *fix_for_additions(const finding *found)
     if (is_cuda_graphs(found->runtime))
         return "add the nodes and instantiate the graph once, before the loop, and change their "
                "parameters with cudaGraphExecKernelNodeSetParams or its like";
-    if (ends_with(found->cause, "is imported"))
-        return "import the graph once, before the loop, and keep its tensors; to change "
-               "checkpoints, restore only the variables";
+    const char *fix = cause_fix(found->cause_code, found->runtime, false);
+    if (fix != NULL)
+        return fix;
     for (size_t i = 0; i < COUNT_OF(remedies); i++)
         if (applies(&remedies[i], found))
             return remedies[i].fix;

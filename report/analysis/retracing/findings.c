@@ -1,9 +1,10 @@
 /* Gathers the strands of builds that end in one line into one finding: `growth` or `churn` if any
  * of them is, else `late` if a function was built again after its runtime's first call. */
-#include "report/analysis/retracing/advice.h"
 #include "report/analysis/retracing/builds.h"
 #include "report/analysis/retracing/retracing.h"
 #include "report/base/strings.h"
+#include "report/model/causes.h"
+#include "report/store/causes.h"
 
 typedef struct line {
     ARRAY(const build_series *) series;
@@ -124,7 +125,7 @@ static const char *message_for(const line *at, const char *unit)
     return is_traced ? "a function is traced again" : "a function is compiled again";
 }
 
-static finding describe_line(analysis_context *context, const line *at)
+static finding describe_line(analysis_context *context, const line *at, pool *memory)
 {
     const graph_history *graph = at->example->log->graph;
     const build_list *builds = &at->example->builds;
@@ -141,7 +142,11 @@ static finding describe_line(analysis_context *context, const line *at)
     each (one, *builds)
         time_range_extend(&found.during, graph->process, (*one)->born_ns);
     found.cause = typical->cause;
-    found.fix = fix_for_builds(graph->runtime, typical);
+    found.cause_code = store_cause_code(context->capture, graph->id, found.cause, memory);
+    found.fix = cause_fix(found.cause_code, graph->runtime, typical->is_op);
+    if (found.fix == NULL)
+        found.fix = "keep all that the function depends on the same from call to call, and pass "
+                    "what changes as tensors of one shape";
     return found;
 }
 
@@ -154,7 +159,7 @@ void find_rebuilding(analysis_context *context, report *result)
         judge_into_line(context, &lines, sequence);
     each (at, lines) {
         if (at->example != NULL)
-            push(result->findings, describe_line(context, at));
+            push(result->findings, describe_line(context, at, &result->memory));
         free(at->series.items);
     }
     table_free(lines);

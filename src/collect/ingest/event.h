@@ -12,7 +12,7 @@ typedef struct event {
     author *from;
     const void *body;
     size_t tail_size;
-    const char *texts[3];
+    const char *texts[6]; /* NULL beyond those that its kind has */
 } event;
 
 /* The row that a key of the event's process became, or 0. */
@@ -45,6 +45,10 @@ bool on_climb(const event *it);
 /* ingest_builds.c */
 bool on_build(const event *it);
 bool on_fate(const event *it);
+
+/* causes.c. Stores the code of a GB_RECORD_BIRTH_WITH_CAUSE. Returns its sentence, which `memory`
+ * owns, or NULL if the cause is unknown. */
+const char *ingest_cause(const event *it, int64_t graph, pool *memory);
 
 /* ingest_gpu.c */
 bool on_gpu_work(const event *it);

@@ -88,20 +88,22 @@ static bool on_birth(const event *it)
     int64_t graph = row_of(it, born->graph), site = row_of(it, born->site);
     if (graph == 0)
         return false;
-    packer_add(&it->state->births,
-               &(birth){{graph, site, it->texts[0], text_or_nothing(it->texts[1]).text},
-                        {
-                            .thread = born->thread,
-                            .runs_before = it->from->runs,
-                            .time_ns = since_start(it, born->time_ns).integer,
-                            .count = born->count,
-                            .bytes = (int64_t)born->bytes,
-                            .position = (int64_t)born->position,
-                            .target = (int64_t)born->target,
-                        }});
+    pool memory = {0};
+    const char *cause = it->texts[1] != NULL ? ingest_cause(it, graph, &memory) : NULL;
+    packer_add(&it->state->births, &(birth){{graph, site, it->texts[0], cause},
+                                            {
+                                                .thread = born->thread,
+                                                .runs_before = it->from->runs,
+                                                .time_ns = since_start(it, born->time_ns).integer,
+                                                .count = born->count,
+                                                .bytes = (int64_t)born->bytes,
+                                                .position = (int64_t)born->position,
+                                                .target = (int64_t)born->target,
+                                            }});
+    pool_free(&memory);
     it->from->births++;
     it->state->additions++;
-    return site != 0 || born->site == 0;
+    return (site != 0 || born->site == 0) && (cause != NULL || it->texts[1] == NULL);
 }
 
 static bool on_signature(const event *it)
@@ -192,7 +194,8 @@ static const struct layout {
     [GB_RECORD_GRAPH_CLOSED] = {on_graph_closed, sizeof(gb_change_record), 0, false},
     [GB_RECORD_SESSION] = {on_session, sizeof(gb_session_record), 0, true},
     [GB_RECORD_SESSION_CLOSED] = {on_session_closed, sizeof(gb_change_record), 0, false},
-    [GB_RECORD_BIRTH] = {on_birth, sizeof(gb_birth_record), 2, false},
+    [GB_RECORD_BIRTH] = {on_birth, sizeof(gb_birth_record), 1, false},
+    [GB_RECORD_BIRTH_WITH_CAUSE] = {on_birth, sizeof(gb_birth_record), 6, false},
     [GB_RECORD_SIGNATURE] = {on_signature, sizeof(gb_signature_record), 1, true},
     [GB_RECORD_RUN] = {on_run, sizeof(gb_run_record), 0, false},
     [GB_RECORD_LOOP_WAIT] = {on_loop_wait, sizeof(gb_loop_wait_record), 1, false},

@@ -49,6 +49,8 @@ def test_a_capture_of_version_2_and_a_baseline_of_each_unit():
         ("run-overhead", "miniflow", 69, 0, "ab3b020c", [0]),
     ]
     assert document["findings"][0]["cause"].startswith("argument rate of update changed value")
+    assert document["findings"][0]["cause_code"] == "value-changed"
+    assert "not as a static one" in document["findings"][0]["fix"]
 
     def over_budget(path):
         return {

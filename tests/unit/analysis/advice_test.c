@@ -6,7 +6,7 @@
 static const struct {
     const char *ops[4];
     int64_t bytes;
-    const char *cause;
+    const char *cause_code;
     const char *fix;
 } cases[] = {
     {{"Const", "AssignVariableOp"}, 4, NULL, "assign op once"},
@@ -21,7 +21,7 @@ static const struct {
     {{"IteratorGetNext"}, 0, NULL, "get_next"},
     {{"Const", "TensorSliceDataset"}, 100000, NULL, "get_next"},
     {{"VarHandleOp", "AssignVariableOp", "MatMul"}, 8, NULL, "model once"},
-    {{"SaveV2", "ApplyAdam"}, 8, "a whole graph definition is imported", "import the graph once"},
+    {{"SaveV2", "ApplyAdam"}, 8, "graph-imported", "import the graph once"},
     {{"Softmax"}, 0, NULL, "these ops once"},
 };
 
@@ -30,7 +30,7 @@ TEST_EACH(the_fix_follows_the_op_types, cases)
     finding found = {.kind = KIND_GROWTH,
                      .iterations = 10,
                      .bytes = 10 * cases[_i].bytes,
-                     .cause = cases[_i].cause};
+                     .cause_code = cases[_i].cause_code};
     for (const char *const *op = cases[_i].ops; *op != NULL; op++)
         op_counts_add(&found.ops, *op, 10);
     ck_assert_msg(contains(fix_for_additions(&found), cases[_i].fix), "%s",

@@ -120,7 +120,7 @@ TEST_EACH(bloat_is_told_from_its_look_alikes, habits)
     script_free(job);
 }
 
-TEST(a_finding_has_the_counts_the_times_and_the_fix)
+TEST(a_finding_has_the_counts_and_the_times)
 {
     script *job = play_habit(&habits[2]);
     const report *result = judge(job, 0);
@@ -131,7 +131,6 @@ TEST(a_finding_has_the_counts_the_times_and_the_fix)
     ck_assert_int_eq(found->build_ns, INT64_C(15) * BUILD_NS);
     ck_assert_int_eq(found->lost_ns, INT64_C(14) * BUILD_NS);
     ck_assert_int_eq(found->call_ns, INT64_C(750) * EXECUTE_NS);
-    ck_assert_ptr_nonnull(strstr(found->fix, "not as a static one"));
     script_free(job);
 }
 
