@@ -12,6 +12,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wvla
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -Iprobes/include -Iruntime/include
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
+COMMA := ,
 sources_in = $(sort $(shell find $(1) -name '*.c'))
 objects_of = $(patsubst %.c,build/objects/$(1)/%.o,$(2))
 
@@ -59,7 +60,11 @@ build/objects/command/%.o build/objects/unit/report/%.o build/objects/unit/src/%
 # What these embed.
 $(patsubst %,build/objects/%/src/doctor/trial.o,command unit): src/doctor/trials.py
 build/objects/probe/probes/pytorch/self_test.o: probes/pytorch/self_test.py
-build/objects/probe/probes/python/sources.o: $(wildcard probes/*/*.py)
+HOSTED_PYTHON := $(sort $(wildcard probes/python/*.py \
+                                   $(patsubst %/adapter.py,%/*.py,$(wildcard probes/*/adapter.py))))
+build/objects/probe/probes/python/sources.o: $(HOSTED_PYTHON)
+%/probes/python/sources.o: LANGUAGE += \
+    -D'PYTHON_MODULES=$(subst /,$(COMMA),$(patsubst probes/%.py,X(%),$(HOSTED_PYTHON)))'
 $(foreach file,store statements,$(patsubst %,build/objects/%/report/store/$(file).o,command unit)): \
     $(wildcard report/store/*.sql)
 $(patsubst %,build/objects/%/report/render/html/page.o,command unit): \

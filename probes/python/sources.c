@@ -2,27 +2,19 @@
 
 #include <string.h>
 
-/* Each is a folder of probes/, and a file in it. */
-// clang-format off
-#define EACH_SOURCE(X) \
-    X(python, boot) X(python, events) X(python, hooks) X(python, signature) X(python, causes) \
-    X(jax, adapter) X(jax, arguments) X(jax, callee) X(jax, history) \
-    X(dynamo, adapter) X(dynamo, guards)
-// clang-format on
+#include "probes/base/embed.h"
 
-#define EMBED(folder, file)                                                                    \
-    __asm__(".pushsection .rodata\n" #folder "_" #file ": .incbin \"probes/" #folder "/" #file \
-            ".py\"\n.byte 0\n.popsection");                                                    \
-    extern const char folder##_##file[] __attribute__((visibility("hidden")));
+/* The Makefile defines PYTHON_MODULES as X(folder, file) for each probes/folder/file.py. */
+#define X(folder, file) GB_EMBED(folder##_##file, "probes/" #folder "/" #file ".py");
+PYTHON_MODULES
+#undef X
 
-EACH_SOURCE(EMBED)
-
-#define ENTRY(folder, file) {"probes." #folder "." #file, folder##_##file},
-
+#define X(folder, file) {"probes." #folder "." #file, folder##_##file},
 static const struct {
     const char *module;
     const char *text;
-} sources[] = {EACH_SOURCE(ENTRY)};
+} sources[] = {PYTHON_MODULES};
+#undef X
 
 const char *gb_shim_source(const char *module)
 {
