@@ -31,7 +31,7 @@ static void read_job(analysis_context *context, report *result)
         context->has_ended = job->is_complete && job->exit_status == 0;
     }
     for (rows row = store_query(capture, "job_period"); rows_next(&row);) {
-        job->ticket = row_integer(&row, "ticket");
+        job->start_key = row_integer(&row, "ticket");
         job->began_s = row_integer(&row, "began");
         job->ended_s = row_integer(&row, "ended");
     }
@@ -156,7 +156,7 @@ bool analyse(store *capture, const analysis_options *asked, report *result, prob
     *result = (report){0};
     analysis_context context = {
         .capture = capture,
-        .rules = asked->gate != NULL ? asked->gate : &open_gate,
+        .rules = asked->gate != NULL ? asked->gate : &default_gate,
         .sites = {.capture = capture, .memory = &result->memory},
     };
     store_begin_reading(capture);

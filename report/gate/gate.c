@@ -1,6 +1,6 @@
 #include "report/gate/gate.h"
 
-const gate open_gate = {.max_nodes = UNKNOWN};
+const gate default_gate = {.max_nodes = UNKNOWN};
 
 int64_t gate_allowance(const gate *rules, int64_t size)
 {

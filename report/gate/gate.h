@@ -19,7 +19,7 @@ typedef struct gate {
 } gate;
 
 /* Asks nothing more. Start any other from a copy of it. */
-extern const gate open_gate;
+extern const gate default_gate;
 
 /* The largest size that passes, for a graph that has `size` in the baseline. */
 int64_t gate_allowance(const gate *rules, int64_t size);

@@ -76,11 +76,12 @@ static shared_reason *find_reason(merger *state, const reason *said)
     pool *memory = &state->whole.memory;
     int64_t wordings = map_get(&state->wordings, code) + 1;
     map_put(&state->wordings, code, wordings);
-    bool is_spare = wordings > WORDINGS_PER_CODE;
-    return table_get(state->reasons, is_spare ? code : key,
-                     {.said = {pool_copy(memory, said->code),
-                               is_spare ? pool_format(memory, "more of the kind '%s'", said->code)
-                                        : pool_copy(memory, said->message)}});
+    bool is_overflow = wordings > WORDINGS_PER_CODE;
+    return table_get(
+        state->reasons, is_overflow ? code : key,
+        {.said = {pool_copy(memory, said->code),
+                  is_overflow ? pool_format(memory, "more of the kind '%s'", said->code)
+                              : pool_copy(memory, said->message)}});
 }
 
 static void merge_reasons(merger *state)
@@ -97,7 +98,7 @@ static void merge_reasons(merger *state)
 }
 
 /* As in "ranks 1-2 of 4, a.db and 3 more captures: ". */
-static const char *name_givers(const shared_reason *shared, pool *memory)
+static const char *name_sources(const shared_reason *shared, pool *memory)
 {
     const char *who = shared->capture;
     if (shared->captures > 1)
@@ -115,7 +116,7 @@ static void finish_reasons(merger *state)
     each (shared, state->reasons) {
         push(state->whole.reasons,
              {shared->said.code,
-              pool_format(memory, "%s%s", name_givers(shared, memory), shared->said.message)});
+              pool_format(memory, "%s%s", name_sources(shared, memory), shared->said.message)});
         free(shared->ranks.items);
     }
 }
@@ -151,7 +152,7 @@ merger *merger_open(const gate *rules)
 static uint64_t job_key(const job_summary *job)
 {
     int64_t rank = job->ranks.count > 0 ? job->ranks.items[0].first : UNKNOWN;
-    return key_pair(key_pair((uint64_t)job->ticket, (uint64_t)job->began_s), (uint64_t)rank);
+    return key_pair(key_pair((uint64_t)job->start_key, (uint64_t)job->began_s), (uint64_t)rank);
 }
 
 void merger_add(merger *state, const char *name, report *part)

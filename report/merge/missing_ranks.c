@@ -22,7 +22,7 @@ static int by_world_and_time(const void *left_entry, const void *right_entry)
     return order != 0 ? order : ORDER(left->ranks.items[0].first, right->ranks.items[0].first);
 }
 
-static void admit(launch *job, const captured_ranks *entry)
+static void add_capture(launch *job, const captured_ranks *entry)
 {
     each (range, entry->ranks)
         for (int64_t rank = range->first; rank <= range->last; rank++)
@@ -37,7 +37,7 @@ static launch next_launch(const captured_ranks *first, const captured_ranks *end
     launch job = {.first = first, .end = first, .ended_s = first->began_s};
     while (job.end < end && job.end->ranks.world_size == first->ranks.world_size &&
            job.end->began_s <= job.ended_s + SECONDS_BETWEEN_JOBS)
-        admit(&job, job.end++);
+        add_capture(&job, job.end++);
     return job;
 }
 

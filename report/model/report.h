@@ -103,9 +103,9 @@ typedef struct job_summary {
     int64_t signal;
     int64_t duration_ns;
     bool is_complete;
-    bool was_stopped; /* by --finalize */
-    int64_t ticket;   /* with `began_s`, tells the job from others */
-    int64_t began_s;  /* by its host's clock, since 1970 */
+    bool was_stopped;  /* by --finalize */
+    int64_t start_key; /* with `began_s`, tells the job from others */
+    int64_t began_s;   /* by its host's clock, since 1970 */
     int64_t ended_s;
 
     rank_set ranks;

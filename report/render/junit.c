@@ -12,7 +12,7 @@ static void write_attribute(FILE *out, const char *name, const char *text)
     fputc('"', out);
 }
 
-static void write_case(FILE *out, phrasebook *words, const finding *found)
+static void write_case(FILE *out, phrase_context *words, const finding *found)
 {
     const char *kind = finding_kind_name(found->kind);
     const char *element = found->suppressed_by != NULL ? "skipped"
@@ -57,7 +57,7 @@ static void write_observation(FILE *out, const report *result)
 void render_junit(const report *result, const render_target *target)
 {
     FILE *out = target->stream;
-    phrasebook words = {.result = result};
+    phrase_context words = {.result = result};
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n", out);
     fprintf(out,
             "  <testsuite name=\"graphbloat\" tests=\"%zu\" failures=\"%zu\" errors=\"%d\" "

@@ -42,7 +42,7 @@ static void write_code(FILE *out, const char *text, bool is_in_table)
     free(shown);
 }
 
-static const char *excerpt_line(phrasebook *words, const frame *location)
+static const char *excerpt_line(phrase_context *words, const frame *location)
 {
     if (location == NULL || location->source == NULL)
         return "";
@@ -50,7 +50,7 @@ static const char *excerpt_line(phrasebook *words, const frame *location)
     return pool_format(&words->memory, "%5" PRId64 " | %s\n", location->line, source);
 }
 
-static void write_finding(FILE *out, phrasebook *words, const finding *found)
+static void write_finding(FILE *out, phrase_context *words, const finding *found)
 {
     fprintf(out, "\n### %s: %s at ", found->is_error ? "Error" : "Note",
             finding_kind_name(found->kind));
@@ -72,7 +72,7 @@ static void write_finding(FILE *out, phrasebook *words, const finding *found)
     free(block);
 }
 
-static void write_item(FILE *out, phrasebook *words, const char *lead, const finding *found)
+static void write_item(FILE *out, phrase_context *words, const char *lead, const finding *found)
 {
     fprintf(out, "- %s%s at ", lead, finding_kind_name(found->kind));
     write_code(out, phrase_frame(words, found->location), false);
@@ -102,7 +102,7 @@ static void write_reasons(FILE *out, const report *result)
 void render_markdown(const report *result, const render_target *target)
 {
     FILE *out = target->stream;
-    phrasebook words = {.result = result};
+    phrase_context words = {.result = result};
     fprintf(out, "## graphbloat: %s\n\n", verdict_name(result->verdict));
     write_code(out, phrase_command(&words), false);
     fprintf(out, ": %s\n", phrase_summary(&words));
@@ -122,7 +122,7 @@ void render_markdown(const report *result, const render_target *target)
     pool_free(&words.memory);
 }
 
-static void write_changed_findings(FILE *out, phrasebook *words, const finding_list *list,
+static void write_changed_findings(FILE *out, phrase_context *words, const finding_list *list,
                                    const char *lead)
 {
     fputs(list->count > 0 ? "\n" : "", out);
@@ -134,7 +134,7 @@ static void write_changed_findings(FILE *out, phrasebook *words, const finding_l
 void render_markdown_diff(const comparison *changes, const render_target *target)
 {
     FILE *out = target->stream;
-    phrasebook before = {.result = changes->before}, after = {.result = changes->after};
+    phrase_context before = {.result = changes->before}, after = {.result = changes->after};
     fprintf(out, "## graphbloat: %s -> %s\n\n", verdict_name(changes->before->verdict),
             verdict_name(changes->after->verdict));
     fprintf(out, "Old: %s. New: %s.\n", phrase_summary(&before), phrase_summary(&after));

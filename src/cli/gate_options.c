@@ -71,7 +71,7 @@ void gate_leave_update_to_rank_0(gate_request *asked)
 
 bool gate_load(gate *rules, const gate_request *asked, problem *trouble)
 {
-    *rules = open_gate;
+    *rules = default_gate;
     rules->is_strict = asked->is_strict;
     if (asked->max_nodes != NULL && !parse_count(asked->max_nodes, &rules->max_nodes))
         return fail(trouble, "--max-nodes needs a whole number, such as 5000, not '%s'",

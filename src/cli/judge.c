@@ -94,7 +94,7 @@ static bool check_request(const request *asked, problem *trouble)
 static int write_report(const request *asked)
 {
     problem trouble;
-    gate rules = open_gate;
+    gate rules = default_gate;
     report result = {0};
     bool ok = check_request(asked, &trouble) && gate_load(&rules, &asked->gate, &trouble) &&
               judge_all(asked, &rules, &result, &trouble) &&

@@ -13,18 +13,18 @@ enum {
     RECORDS_PER_STEP = 200 * 1000, /* for each stream; readers wait while a step commits */
     MEMORY_CHANGE_ONE_IN = 200,    /* a smaller change is not worth a row */
     MEMORY_ROWS_PER_AGE = 1000,
-    NEWCOMER_WAITS = 25,
-    NEWCOMER_WAIT_US = 10 * 1000,
+    LATE_STREAM_WAITS = 25,
+    LATE_STREAM_WAIT_US = 10 * 1000,
 };
 
 typedef struct source {
     stream records;
-    author writer;
+    recorded_process writer;
     uint64_t dropped;       /* as last stored */
     int64_t resident_bytes; /* likewise */
     int64_t peak_bytes;
     uint64_t sampled_ns;
-    bool is_spent;
+    bool is_finished;
 } source;
 
 struct collector {
@@ -70,7 +70,7 @@ static void save_position(collector *state, const source *one)
 {
     store_do(state->capture, "save_stream", TEXT(one->records.name), INTEGER(one->writer.process),
              INTEGER(one->records.segment), INTEGER(one->records.offset));
-    ingester_save_author(&state->rows, &one->writer, one->dropped);
+    ingester_save_process(&state->rows, &one->writer, one->dropped);
 }
 
 /* `process` is 0 for a rank that is only known to have started. */
@@ -148,12 +148,12 @@ static bool read_stream(collector *state, source *one)
     for (record next; count < RECORDS_PER_STEP && stream_next(&one->records, is_live, &next);
          count++)
         is_whole &= ingest(&state->rows, &one->writer, &next);
-    one->is_spent = !is_live && count < RECORDS_PER_STEP;
+    one->is_finished = !is_live && count < RECORDS_PER_STEP;
 
     uint64_t dropped = one->records.page->dropped;
     if (one->records.has_gaps || (!is_whole && dropped == 0))
         note_missing(state, "part of the spool was damaged or deleted before it was stored");
-    if (count > 0 || dropped != one->dropped || one->is_spent) {
+    if (count > 0 || dropped != one->dropped || one->is_finished) {
         one->dropped = dropped;
         save_position(state, one);
     }
@@ -188,7 +188,7 @@ static void discard_stored(collector *state)
 {
     size_t kept = 0;
     each (one, state->sources) {
-        if (one->is_spent) {
+        if (one->is_finished) {
             stream_discard_all(&one->records);
             stream_close(&one->records);
         } else {
@@ -262,8 +262,9 @@ progress collector_step(collector *state, problem *trouble)
 
     /* A process that has counted itself in may be about to make its stream. */
     state->from->job->closing = true;
-    for (int i = 0; i < NEWCOMER_WAITS && result == COLLECT_WAITING && lacks_streams(state); i++) {
-        usleep(NEWCOMER_WAIT_US);
+    for (int i = 0; i < LATE_STREAM_WAITS && result == COLLECT_WAITING && lacks_streams(state);
+         i++) {
+        usleep(LATE_STREAM_WAIT_US);
         result = drain(state, trouble);
     }
     if (result == COLLECT_WAITING && state->sources.count == 0)

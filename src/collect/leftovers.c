@@ -6,7 +6,7 @@
 #include "src/collect/draft.h"
 
 enum {
-    PATIENCE_MS = 60 * 1000,
+    TIMEOUT_MS = 60 * 1000,
     POLL_MS = 10,
     STEPS_WHILE_RUNNING = 50, /* a running job may write faster than we read */
 };
@@ -48,7 +48,7 @@ bool collect_leftovers(const char *capture, problem *trouble)
     for (int waited = 0;; waited += POLL_MS) {
         if (!spool_open(&found, capture, false, trouble))
             return false;
-        if (!is_being_finished(&found) || waited >= PATIENCE_MS)
+        if (!is_being_finished(&found) || waited >= TIMEOUT_MS)
             break;
         spool_close(&found);
         usleep(POLL_MS * 1000);

@@ -62,18 +62,18 @@ static void preload(char *probe)
     append_to_variable("LD_PRELOAD", PROBE);
 }
 
-static void pass_on(const gb_job_config *ticket, char *probe)
+static void pass_on(const gb_job_config *config, char *probe)
 {
     static gb_job_config_entry entry;
-    gb_job_config_format(ticket, &entry);
+    gb_job_config_format(config, &entry);
     putenv(entry.text);
-    if (ticket->watches_gpu)
+    if (config->watches_gpu)
         setenv(GB_INJECTION_VARIABLE, probe, true);
     preload(probe);
 }
 
 /* Returns errno from the exec, or 0 if it worked. */
-static int spawn(child *job, char *const *command, char *probe, const gb_job_config *ticket)
+static int spawn(child *job, char *const *command, char *probe, const gb_job_config *config)
 {
     int channel[2], error = 0;
     if (pipe2(channel, O_CLOEXEC) != 0)
@@ -81,8 +81,8 @@ static int spawn(child *job, char *const *command, char *probe, const gb_job_con
     sighandler_t original_handler = signal(SIGCHLD, SIG_DFL);
     job->pid = fork();
     if (job->pid == 0) {
-        if (ticket != NULL)
-            pass_on(ticket, probe);
+        if (config != NULL)
+            pass_on(config, probe);
         signal(SIGCHLD, original_handler);
         sigprocmask(SIG_SETMASK, &job->original_mask, NULL);
         execvp(command[0], command);
@@ -97,7 +97,7 @@ static int spawn(child *job, char *const *command, char *probe, const gb_job_con
     return error;
 }
 
-int child_start(child *job, char *const *command, const gb_job_config *ticket, problem *trouble)
+int child_start(child *job, char *const *command, const gb_job_config *config, problem *trouble)
 {
     char probe[PATH_MAX];
     if (!find_probe(probe, trouble))
@@ -106,7 +106,7 @@ int child_start(child *job, char *const *command, const gb_job_config *ticket, p
     sigprocmask(SIG_BLOCK, &awaited, &job->original_mask);
     sentinel_start(&job->group);
     job->pid = -1;
-    int error = spawn(job, command, probe, ticket);
+    int error = spawn(job, command, probe, config);
     if (error == 0)
         return 0;
     sentinel_stop(&job->group);

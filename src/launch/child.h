@@ -20,7 +20,7 @@ bool find_probe(char path[PATH_MAX], problem *trouble);
 
 /* Returns 0, or the exit status for the failure: 125, or 126 or 127 as env has them. With no
  * `ticket`, the job runs unwatched. */
-int child_start(child *job, char *const *command, const gb_job_config *ticket, problem *trouble);
+int child_start(child *job, char *const *command, const gb_job_config *config, problem *trouble);
 
 /* Passes on the signals that were meant for the job, and returns its wait status. */
 int child_wait(child *job);

@@ -13,7 +13,7 @@
 #include "src/process/process.h"
 
 enum {
-    PATIENCE_MS = 10 * 1000,
+    TIMEOUT_MS = 10 * 1000,
     POLL_MS = 10
 };
 
@@ -41,10 +41,10 @@ static void discard_draft(const claim *taken)
         unlink_capture(taken->draft.text);
 }
 
-static bool write_draft(claim *taken, const gb_job_config *ticket, char *const *command,
+static bool write_draft(claim *taken, const gb_job_config *config, char *const *command,
                         const char *directory, problem *trouble)
 {
-    taken->draft = draft_name(taken->capture, ticket->started_ns);
+    taken->draft = draft_name(taken->capture, config->started_ns);
     discard_draft(taken);
     /* SQLite would follow a link, or take up a file that is there. */
     int descriptor = open(taken->draft.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
@@ -56,7 +56,7 @@ static bool write_draft(claim *taken, const gb_job_config *ticket, char *const *
         return false;
     char *words = as_json(command);
     store_begin_writing(capture);
-    store_do(capture, "add_job", INTEGER(ticket->started_ns), TEXT(GRAPHBLOAT_VERSION), TEXT(words),
+    store_do(capture, "add_job", INTEGER(config->started_ns), TEXT(GRAPHBLOAT_VERSION), TEXT(words),
              TEXT(directory));
     bool ok = store_commit(capture, trouble);
     cJSON_free(words);
@@ -66,7 +66,7 @@ static bool write_draft(claim *taken, const gb_job_config *ticket, char *const *
 
 /* Completes the capture of an earlier job whose collector is gone. Returns false if it still runs.
  */
-static bool clear_away(const spool *earlier, const char *capture)
+static bool finish_earlier_job(const spool *earlier, const char *capture)
 {
     problem ignored;
     progress result = collect_spool(earlier, capture, &ignored);
@@ -77,19 +77,19 @@ static bool clear_away(const spool *earlier, const char *capture)
     return result == COLLECT_COMPLETE;
 }
 
-static claim_outcome lock_spool(spool *events, const gb_job_config *ticket, problem *trouble)
+static claim_outcome lock_spool(spool *events, const gb_job_config *config, problem *trouble)
 {
-    for (int waited = 0; waited < PATIENCE_MS; waited += POLL_MS) {
-        if (!spool_open(events, ticket->capture, true, trouble))
+    for (int waited = 0; waited < TIMEOUT_MS; waited += POLL_MS) {
+        if (!spool_open(events, config->capture, true, trouble))
             return events->lacks_room ? CLAIM_NO_ROOM : CLAIM_REFUSED;
         const gb_job_page *job = events->job;
-        bool is_ours = job != NULL && job->started_ns == ticket->started_ns;
+        bool is_ours = job != NULL && job->started_ns == config->started_ns;
         if (events->is_locked && (job == NULL || is_ours))
             return CLAIM_GRANTED;
         bool is_shared = is_ours && !job->closing;
         bool is_in_use =
             job != NULL && !is_ours &&
-            (events->is_locked ? !clear_away(events, ticket->capture)
+            (events->is_locked ? !finish_earlier_job(events, config->capture)
                                : !spool_job_is_over(events) || job->phase == GB_JOB_SETTLED);
         spool_close(events);
         if (is_shared)
@@ -99,7 +99,7 @@ static claim_outcome lock_spool(spool *events, const gb_job_config *ticket, prob
         usleep(POLL_MS * 1000);
     }
     fail(trouble, "cannot write %s: a running job is using it. Choose another name%s.",
-         ticket->capture, gb_own_rank().word != 0 ? ", with %r in it for the rank" : "");
+         config->capture, gb_own_rank().word != 0 ? ", with %r in it for the rank" : "");
     return CLAIM_REFUSED;
 }
 
@@ -117,14 +117,14 @@ static bool rejoin(const claim *taken, problem *trouble)
     return is_complete || claim_doubt(taken, "data-missing", SPOOL_WAS_DELETED, trouble);
 }
 
-static claim_outcome begin_job(claim *taken, const gb_job_config *ticket, char *const *command,
+static claim_outcome begin_job(claim *taken, const gb_job_config *config, char *const *command,
                                const char *directory, int worker, problem *trouble)
 {
     gb_job_page page = {
         .magic = GB_SPOOL_MAGIC,
-        .started_ns = ticket->started_ns,
-        .owner = process_mark(ticket->owner),
-        .worker = process_mark(worker),
+        .started_ns = config->started_ns,
+        .owner = process_identify(config->owner),
+        .worker = process_identify(worker),
         .ranks = {gb_own_rank().word},
     };
     bool is_new_spool = taken->events.job == NULL;
@@ -134,37 +134,37 @@ static claim_outcome begin_job(claim *taken, const gb_job_config *ticket, char *
     } else if (!spool_begin_job(&taken->events, &page, trouble)) {
         return taken->events.lacks_room ? CLAIM_NO_ROOM : CLAIM_REFUSED;
     }
-    if (is_capture_of(taken->capture, ticket->started_ns)
+    if (is_capture_of(taken->capture, config->started_ns)
             ? !is_new_spool || rejoin(taken, trouble)
-            : write_draft(taken, ticket, command, directory, trouble))
+            : write_draft(taken, config, command, directory, trouble))
         return CLAIM_GRANTED;
     return CLAIM_NO_ROOM;
 }
 
 /* What is at the name must not pass for this job's capture, nor a later start for all of it. */
-static void do_without(claim *taken, const gb_job_config *ticket, int worker)
+static void give_up_recording(claim *taken, const gb_job_config *config, int worker)
 {
     problem ignored;
-    if (!is_capture_of(taken->capture, ticket->started_ns))
+    if (!is_capture_of(taken->capture, config->started_ns))
         retire_capture(taken->capture, &ignored);
     discard_draft(taken);
-    if (worker != ticket->owner)
-        spool_leave_note(&taken->events, ticket->started_ns);
+    if (worker != config->owner)
+        spool_leave_note(&taken->events, config->started_ns);
     else
         spool_remove(&taken->events);
 }
 
-claim_outcome claim_capture(claim *taken, const gb_job_config *ticket, char *const *command,
+claim_outcome claim_capture(claim *taken, const gb_job_config *config, char *const *command,
                             const char *directory, int worker, problem *trouble)
 {
-    *taken = (claim){.capture = ticket->capture, .events.folder = -1};
+    *taken = (claim){.capture = config->capture, .events.folder = -1};
     if (!name_is_available(taken->capture, trouble))
         return CLAIM_REFUSED;
-    claim_outcome outcome = lock_spool(&taken->events, ticket, trouble);
+    claim_outcome outcome = lock_spool(&taken->events, config, trouble);
     if (outcome == CLAIM_GRANTED)
-        outcome = begin_job(taken, ticket, command, directory, worker, trouble);
+        outcome = begin_job(taken, config, command, directory, worker, trouble);
     if (outcome == CLAIM_NO_ROOM)
-        do_without(taken, ticket, worker);
+        give_up_recording(taken, config, worker);
     if (outcome != CLAIM_GRANTED)
         spool_close(&taken->events);
     return outcome;

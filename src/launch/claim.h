@@ -22,7 +22,7 @@ typedef enum claim_outcome {
 
 /* `ticket` must outlive the claim. `command` and `directory` describe the job, and `worker` is a
  * process that keeps it from being over. */
-claim_outcome claim_capture(claim *taken, const gb_job_config *ticket, char *const *command,
+claim_outcome claim_capture(claim *taken, const gb_job_config *config, char *const *command,
                             const char *directory, int worker, problem *trouble);
 
 /* Stores a reason why the new capture can never be clean. */

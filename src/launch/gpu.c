@@ -14,7 +14,7 @@
 #include "src/launch/descriptors.h"
 
 enum {
-    PATIENCE_S = 60, /* eight cold devices take a good part of this to start */
+    TIMEOUT_S = 60, /* eight cold devices take a good part of this to start */
     OLDEST_DRIVER = 13000,
     CUDA_ERROR_STUB_LIBRARY = 34,
     CUDA_ERROR_NO_DEVICE = 100,
@@ -63,7 +63,7 @@ static bool has_device(problem *obstacle)
         silence(STDERR_FILENO);
         unsetenv(GB_INJECTION_VARIABLE);
         signal(SIGALRM, SIG_DFL);
-        alarm(PATIENCE_S);
+        alarm(TIMEOUT_S);
         _exit(!ask_driver(answer));
     }
     if (asker > 0)

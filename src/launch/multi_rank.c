@@ -18,7 +18,7 @@ bool is_secondary_rank(void)
     return is_multi_rank() && gb_own_rank().number > 0U;
 }
 
-static const char *name_finding(phrasebook *words, const finding *found)
+static const char *name_finding(phrase_context *words, const finding *found)
 {
     return pool_format(&words->memory, "%s at %s", finding_kind_name(found->kind),
                        phrase_frame(words, found->location));
@@ -26,7 +26,7 @@ static const char *name_finding(phrasebook *words, const finding *found)
 
 void warn_in_a_line(const report *result, const finding *found)
 {
-    phrasebook words = {.result = result};
+    phrase_context words = {.result = result};
     say("rank %u: warning: %s", (unsigned)gb_own_rank().number, name_finding(&words, found));
     pool_free(&words.memory);
 }
@@ -35,7 +35,7 @@ void report_in_a_line(const report *result, const char *capture)
 {
     if (result->verdict == VERDICT_CLEAN)
         return;
-    phrasebook words = {.result = result};
+    phrase_context words = {.result = result};
     size_t errors = count_errors(&result->findings);
     const char *gist = errors > 0 ? name_finding(&words, &result->findings.items[0])
                                   : result->reasons.items[0].message;

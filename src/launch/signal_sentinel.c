@@ -30,12 +30,12 @@ void sentinel_start(signal_sentinel *group)
     close(ends[1]);
 }
 
-static bool take_signal(int number, long patience_ns)
+static bool take_signal(int number, long timeout_ns)
 {
     sigset_t only;
     sigemptyset(&only);
     sigaddset(&only, number);
-    return sigtimedwait(&only, NULL, &(struct timespec){.tv_nsec = patience_ns}) == number;
+    return sigtimedwait(&only, NULL, &(struct timespec){.tv_nsec = timeout_ns}) == number;
 }
 
 bool sentinel_saw(const signal_sentinel *group, int number)

@@ -7,12 +7,12 @@
 enum {
     POLL_MS = 100,
     LOCK_ATTEMPTS = 50, /* a report may be collecting for the moment */
-    MOST_SUCCESSORS = 5,
+    MOST_REPLACEMENTS = 5,
 };
 
 /* With no collector, a long job's spool would fill the disk. A successor gives no warnings, since
  * it does not know which have been given. Returns its id, or -1. */
-static pid_t start_successor(const claim *published)
+static pid_t start_replacement(const claim *published)
 {
     problem ignored;
     claim again = {.capture = published->capture};
@@ -26,19 +26,19 @@ static pid_t start_successor(const claim *published)
     }
     bool is_ours = again.events.is_locked && again.events.job != NULL &&
                    again.events.job->started_ns == published->events.job->started_ns;
-    pid_t successor = is_ours ? start_collector_process(&again, NULL, NULL) : -1;
+    pid_t replacement = is_ours ? start_collector_process(&again, NULL, NULL) : -1;
     spool_close(&again.events);
-    return successor;
+    return replacement;
 }
 
 int supervise(child *job, claim *published, const gate *warnings, const char *gpu_obstacle)
 {
     gb_job_page *page = published->events.job;
-    page->worker = process_mark(job->pid);
+    page->worker = process_identify(job->pid);
     pid_t collector_pid = start_collector_process(published, warnings, gpu_obstacle);
-    for (int i = 0; i < MOST_SUCCESSORS && child_outlives(job, collector_pid); i++) {
+    for (int i = 0; i < MOST_REPLACEMENTS && child_outlives(job, collector_pid); i++) {
         waitpid(collector_pid, NULL, 0);
-        collector_pid = start_successor(published);
+        collector_pid = start_replacement(published);
     }
     int wait_status = child_wait(job);
     gb_phase_end_job(page, wait_status);

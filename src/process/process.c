@@ -57,30 +57,31 @@ static const char *state_in(const char *status)
     return name_end != NULL && strlen(name_end) > 2 ? name_end + 2 : "X";
 }
 
-gb_process_identity process_mark(int pid)
+gb_process_identity process_identify(int pid)
 {
     size_t size;
     char *status = process_file(pid, "stat", &size);
     const char *state = state_in(status);
-    gb_process_identity mark = {0};
+    gb_process_identity identity = {0};
     if (strchr("ZX", *state) == NULL || field_after(state, FIELDS_FROM_STATE_TO_THREADS) > 1)
-        mark = (gb_process_identity){(uint64_t)pid, field_after(state, FIELDS_FROM_STATE_TO_START)};
+        identity =
+            (gb_process_identity){(uint64_t)pid, field_after(state, FIELDS_FROM_STATE_TO_START)};
     free(status);
-    return mark;
+    return identity;
 }
 
-process_watch process_begin_watch(const gb_process_identity *mark)
+process_watch process_begin_watch(const gb_process_identity *identity)
 {
-    return (process_watch){*mark, (int)syscall(SYS_pidfd_open, (pid_t)mark->pid, 0)};
+    return (process_watch){*identity, (int)syscall(SYS_pidfd_open, (pid_t)identity->pid, 0)};
 }
 
-static int status_of_zombie(const gb_process_identity *mark)
+static int status_of_zombie(const gb_process_identity *identity)
 {
     size_t size;
-    char *status = process_file((int)mark->pid, "stat", &size);
+    char *status = process_file((int)identity->pid, "stat", &size);
     const char *state = state_in(status);
     bool is_it = strchr("ZX", *state) != NULL &&
-                 field_after(state, FIELDS_FROM_STATE_TO_START) == mark->start_ticks;
+                 field_after(state, FIELDS_FROM_STATE_TO_START) == identity->start_ticks;
     int wait_status = is_it ? (int)field_after(state, FIELDS_FROM_STATE_TO_STATUS) : 0;
     free(status);
     return wait_status;
@@ -88,9 +89,9 @@ static int status_of_zombie(const gb_process_identity *mark)
 
 int process_fatal_signal(const process_watch *watch)
 {
-    if (watch->mark.pid == 0)
+    if (watch->identity.pid == 0)
         return 0;
-    int wait_status = status_of_zombie(&watch->mark);
+    int wait_status = status_of_zombie(&watch->identity);
     process_facts facts = {.mask = FACT_OF_EXIT};
     if (ioctl(watch->descriptor, GET_FACTS, &facts) == 0 && (facts.mask & FACT_OF_EXIT) != 0)
         wait_status = facts.wait_status;
@@ -106,8 +107,8 @@ int64_t process_resident_bytes(int pid)
     return bytes;
 }
 
-bool process_is_alive(const gb_process_identity *mark)
+bool process_is_alive(const gb_process_identity *identity)
 {
-    gb_process_identity now = process_mark((int)mark->pid);
-    return now.pid != 0 && now.start_ticks == mark->start_ticks;
+    gb_process_identity now = process_identify((int)identity->pid);
+    return now.pid != 0 && now.start_ticks == identity->start_ticks;
 }

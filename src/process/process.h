@@ -8,17 +8,17 @@
 #include "probes/spool/format.h"
 
 /* The mark of a process that is gone, or a zombie, is never alive. */
-gb_process_identity process_mark(int pid);
-bool process_is_alive(const gb_process_identity *mark);
+gb_process_identity process_identify(int pid);
+bool process_is_alive(const gb_process_identity *identity);
 
 /* A way to learn what killed a process that is no child of ours. Zero-initialised, it watches
  * nothing. It passes to a forked child. */
 typedef struct process_watch {
-    gb_process_identity mark;
+    gb_process_identity identity;
     int descriptor;
 } process_watch;
 
-process_watch process_begin_watch(const gb_process_identity *mark);
+process_watch process_begin_watch(const gb_process_identity *identity);
 
 /* Returns 0 if it is not known: before Linux 6.15, that is once the process has been waited for. */
 int process_fatal_signal(const process_watch *watch);

@@ -55,11 +55,11 @@ static bool has_text(const char *block, size_t size, const char *text)
 static bool is_unwatched(int pid, int owner)
 {
     size_t size, owner_size;
-    char *environment = process_file(pid, "environ", &size), ticket[64];
+    char *environment = process_file(pid, "environ", &size), config_prefix[64];
     char *owner_environment = process_file(owner, "environ", &owner_size);
-    snprintf(ticket, sizeof ticket, GB_JOB_CONFIG_VARIABLE "=%d:", owner);
+    snprintf(config_prefix, sizeof config_prefix, GB_JOB_CONFIG_VARIABLE "=%d:", owner);
     bool is_preloaded = has_text(environment, size, PROBE);
-    bool is_ours = has_text(environment, size, ticket) ||
+    bool is_ours = has_text(environment, size, config_prefix) ||
                    has_text(environment, size, GB_SELF_TEST_VARIABLE "=") ||
                    (size == owner_size && memcmp(environment, owner_environment, size) == 0);
     free(environment);

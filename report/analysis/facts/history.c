@@ -5,7 +5,7 @@
 #include "report/store/births.h"
 
 /* A run that follows its thread's additions, or is the first of its signature. */
-typedef struct turn {
+typedef struct boundary_run {
     size_t graph;
     int64_t thread;
     int64_t number;
@@ -18,11 +18,11 @@ typedef struct turn {
     int64_t execute_ns;
     int64_t fastest_ns;
     int64_t session_closed_ns;
-} turn;
+} boundary_run;
 
 typedef struct process_replay {
     int64_t runs;
-    ARRAY(turn) turns;
+    ARRAY(boundary_run) boundaries;
     size_t played;
 } process_replay;
 
@@ -91,27 +91,27 @@ static void load_graphs(replay *state, store *capture)
     state->spans_by_graph = allocate(past->graphs.count * sizeof(spans));
 }
 
-static void load_turns(replay *state, store *capture)
+static void load_boundaries(replay *state, store *capture)
 {
     for (rows row = store_query(capture, "turns"); rows_next(&row);) {
         const graph_history *graph = table_find(state->past->graphs, row_integer(&row, "graph"));
         if (graph == NULL)
             continue;
         process_replay *process = find_process(state, graph->process);
-        push(process->turns, {
-                                 .graph = (size_t)(graph - state->past->graphs.items),
-                                 .thread = row_integer(&row, "thread"),
-                                 .number = row_integer(&row, "number"),
-                                 .follows_birth = row_integer(&row, "follows_birth") != 0,
-                                 .is_first = row_integer(&row, "is_first") != 0,
-                                 .newest = row_integer(&row, "newest"),
-                                 .uses = row_integer(&row, "uses"),
-                                 .begin_ns = row_integer(&row, "begin_ns"),
-                                 .prepare_ns = row_integer(&row, "prepare_ns"),
-                                 .execute_ns = row_integer(&row, "execute_ns"),
-                                 .fastest_ns = row_integer(&row, "fastest_ns"),
-                                 .session_closed_ns = row_integer(&row, "session_closed_ns"),
-                             });
+        push(process->boundaries, {
+                                      .graph = (size_t)(graph - state->past->graphs.items),
+                                      .thread = row_integer(&row, "thread"),
+                                      .number = row_integer(&row, "number"),
+                                      .follows_birth = row_integer(&row, "follows_birth") != 0,
+                                      .is_first = row_integer(&row, "is_first") != 0,
+                                      .newest = row_integer(&row, "newest"),
+                                      .uses = row_integer(&row, "uses"),
+                                      .begin_ns = row_integer(&row, "begin_ns"),
+                                      .prepare_ns = row_integer(&row, "prepare_ns"),
+                                      .execute_ns = row_integer(&row, "execute_ns"),
+                                      .fastest_ns = row_integer(&row, "fastest_ns"),
+                                      .session_closed_ns = row_integer(&row, "session_closed_ns"),
+                                  });
     }
 }
 
@@ -120,7 +120,7 @@ static bool has_run(const graph_history *graph, int64_t runs)
     return graph->first_run > 0 && graph->first_run <= runs;
 }
 
-static void end_round(replay *state, round_history *round, const turn *run)
+static void end_round(replay *state, round_history *round, const boundary_run *run)
 {
     bool *is_open = &state->is_open.items[round - state->past->rounds.items];
     if (*is_open && round->graph == run->graph) {
@@ -133,7 +133,7 @@ static void end_round(replay *state, round_history *round, const turn *run)
 /* Ends the rounds of the thread that ran, and returns the one on the run's own graph, or NULL.
  * A graph that has not run yet stays in one round while each run fetches something new: it is
  * being filled with values from another graph. */
-static round_history *end_own_rounds(replay *state, const turn *run)
+static round_history *end_own_rounds(replay *state, const boundary_run *run)
 {
     indexes *open = rounds_of_thread(state, run->graph, run->thread);
     round_history *ended = NULL;
@@ -167,7 +167,7 @@ static round_history *round_holding(const replay *state, size_t graph, int64_t p
     return low > 0 ? &state->past->rounds.items[list->items[low - 1].round] : NULL;
 }
 
-static void charge(round_history *round, const turn *run)
+static void charge(round_history *round, const boundary_run *run)
 {
     round->latency_ns += run->prepare_ns + run->execute_ns;
     round->lost_ns += run->prepare_ns;
@@ -177,7 +177,7 @@ static void charge(round_history *round, const turn *run)
         round->lost_ns += run->execute_ns - run->fastest_ns;
 }
 
-static void play_turn(replay *state, const turn *run)
+static void play_boundary(replay *state, const boundary_run *run)
 {
     round_history *payer = run->follows_birth ? end_own_rounds(state, run) : NULL;
     round_history *fetched = run->is_first ? round_holding(state, run->graph, run->newest) : NULL;
@@ -193,9 +193,9 @@ static void play_turn(replay *state, const turn *run)
 
 static void play_until(replay *state, process_replay *process, int64_t runs)
 {
-    while (process->played < process->turns.count &&
-           process->turns.items[process->played].number <= runs)
-        play_turn(state, &process->turns.items[process->played++]);
+    while (process->played < process->boundaries.count &&
+           process->boundaries.items[process->played].number <= runs)
+        play_boundary(state, &process->boundaries.items[process->played++]);
 }
 
 static size_t open_round(replay *state, size_t graph, int64_t thread, int64_t runs_before)
@@ -246,7 +246,7 @@ static void play_birth(replay *state, graph_history *graph, const birth *born)
     if (list->count == 0 || list->items[list->count - 1].round != round_index)
         push(*list, {position, round_index});
     if (target != 0)
-        push(round->touches, {target, (size_t)(at_site - past->additions.items)});
+        push(round->references, {target, (size_t)(at_site - past->additions.items)});
 
     graph->added += count;
     graph->bytes += bytes;
@@ -271,17 +271,17 @@ static void sum_up(history *past)
         round->uses_before = graph->uses;
         graph->uses += round->uses;
         size_t kept = 0;
-        each (touched, round->touches)
-            if (past->additions.items[touched->site_additions].shares.count > 1)
-                round->touches.items[kept++] = *touched;
-        round->touches.count = kept;
+        each (reference, round->references)
+            if (past->additions.items[reference->additions_index].shares.count > 1)
+                round->references.items[kept++] = *reference;
+        round->references.count = kept;
     }
 }
 
 static void replay_free(replay *state)
 {
     each (process, state->processes)
-        free(process->turns.items);
+        free(process->boundaries.items);
     each (open, state->open_rounds)
         free(open->items);
     for (size_t i = 0; i < state->past->graphs.count; i++)
@@ -299,7 +299,7 @@ void history_load(history *past, store *capture, pool *strings)
     *past = (history){0};
     replay state = {.past = past, .strings = strings};
     load_graphs(&state, capture);
-    load_turns(&state, capture);
+    load_boundaries(&state, capture);
     birth_reader births = births_open(capture, strings);
     for (birth next; births_next(&births, &next);) {
         graph_history *graph = table_find(past->graphs, next.kind.graph);
@@ -315,7 +315,7 @@ void history_load(history *past, store *capture, pool *strings)
 void history_free(history *past)
 {
     each (round, past->rounds)
-        free(round->touches.items);
+        free(round->references.items);
     each (at_site, past->additions) {
         free(at_site->ops.items);
         free(at_site->shares.items);

@@ -31,17 +31,17 @@ typedef struct graph_history {
 } graph_history;
 
 /* A node of a round works on the older node at `position`. */
-typedef struct touch {
+typedef struct node_reference {
     int64_t position;
-    size_t site_additions;
-} touch;
+    size_t additions_index;
+} node_reference;
 
 typedef struct round_history {
     size_t graph;
     int64_t runs_before;
     int64_t added;
     bool is_late; /* the graph had run before its last addition */
-    ARRAY(touch) touches;
+    ARRAY(node_reference) references;
 
     int64_t uses;        /* runs whose newest node is in this round */
     int64_t uses_before; /* the same for all earlier rounds of the graph */

@@ -2,7 +2,7 @@
 #include "report/analysis/facts/context.h"
 #include "report/base/strings.h"
 
-enum deed {
+enum activity {
     RAN = 1,
     WAS_USED = 2,
     BUILT_NODES = 4
@@ -49,9 +49,9 @@ static uint64_t rank_key(int64_t rank, int64_t world_size)
 }
 
 /* What the processes of each rank did, as `deed`s. */
-static map read_deeds(const analysis_context *context)
+static map read_activities(const analysis_context *context)
 {
-    map deeds = {0};
+    map activities = {0};
     for (rows row = store_query(context->capture, "process_deeds"); rows_next(&row);) {
         const process_rank *own = table_find(context->ranks, row_integer(&row, "id"));
         int64_t done = RAN * row_integer(&row, "ran") | WAS_USED * row_integer(&row, "was_used") |
@@ -59,27 +59,27 @@ static map read_deeds(const analysis_context *context)
         if (own == NULL || done == 0)
             continue;
         uint64_t key = rank_key(own->number, own->world_size);
-        map_put(&deeds, key, map_get(&deeds, key) | done);
+        map_put(&activities, key, map_get(&activities, key) | done);
     }
-    return deeds;
+    return activities;
 }
 
 /* As for a whole job, a rank that works eagerly may well build nothing. */
-static bool is_work(int64_t deeds)
+static bool is_work(int64_t activities)
 {
-    return (deeds & RAN) != 0 || deeds == WAS_USED;
+    return (activities & RAN) != 0 || activities == WAS_USED;
 }
 
 void doubt_idle_ranks(const analysis_context *context, report *result)
 {
     if (result->job.worlds.count == 0)
         return;
-    map deeds = read_deeds(context);
+    map activities = read_activities(context);
     each (world, result->job.worlds) {
         rank_set idle = {0};
         each (range, *world)
             for (int64_t rank = range->first; rank <= range->last; rank++)
-                if (!is_work(map_get(&deeds, rank_key(rank, world->world_size))))
+                if (!is_work(map_get(&activities, rank_key(rank, world->world_size))))
                     rank_set_add(&idle, rank, world->world_size);
         if (idle.count > 0)
             push(result->reasons,
@@ -87,5 +87,5 @@ void doubt_idle_ranks(const analysis_context *context, report *result)
                                            rank_set_name(&idle, &result->memory))});
         free(idle.items);
     }
-    map_free(&deeds);
+    map_free(&activities);
 }

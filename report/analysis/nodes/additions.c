@@ -15,14 +15,14 @@ typedef struct line {
     bool stopped_job;
 } line;
 
-typedef struct additions_search {
+typedef struct additions_by_line {
     analysis_context *context;
     TABLE(line) lines;
     map growing_sites;
     graph_mass *per_iteration; /* by graph: what all its growing lines add */
-} additions_search;
+} additions_by_line;
 
-static void judge_additions(additions_search *state, const site_additions *at_site)
+static void judge_additions(additions_by_line *state, const site_additions *at_site)
 {
     const history *past = &state->context->past;
     const graph_history *graph = &past->graphs.items[at_site->graph];
@@ -63,7 +63,7 @@ static int by_round(const void *left, const void *right)
     return ORDER(((const round_share *)left)->round, ((const round_share *)right)->round);
 }
 
-static void count_iterations(finding *found, const additions_search *state, const line *at)
+static void count_iterations(finding *found, const additions_by_line *state, const line *at)
 {
     TABLE(round_share) shares = {0};
     int64_t added = 0;
@@ -107,7 +107,7 @@ static void name_cause(finding *found, const analysis_context *context, const li
         }
 }
 
-static finding describe_line(additions_search *state, const line *at, pool *memory)
+static finding describe_line(additions_by_line *state, const line *at, pool *memory)
 {
     const graph_history *graph = &state->context->past.graphs.items[at->example->graph];
     site_view site = site_look_up(&state->context->sites, at->example->site);
@@ -142,7 +142,7 @@ static finding describe_line(additions_search *state, const line *at, pool *memo
 
 void find_additions(analysis_context *context, report *result)
 {
-    additions_search state = {
+    additions_by_line state = {
         .context = context,
         .per_iteration = allocate(context->past.graphs.count * sizeof(graph_mass)),
     };

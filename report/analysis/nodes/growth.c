@@ -8,14 +8,14 @@ typedef ARRAY(const round_history *) repeats;
 
 /* Marks the round's touches of nodes older than the trail as belonging to `repeat`, and returns
  * whether any was new to it. */
-static bool touch_older_nodes(const round_history *round, const site_additions *at_site,
-                              map *last_repeat, int64_t repeat)
+static bool mark_older_nodes(const round_history *round, const site_additions *at_site,
+                             map *last_repeat, int64_t repeat)
 {
     bool any_new = false;
-    each (touched, round->touches)
-        if (touched->position < at_site->first_position) {
-            any_new |= map_get(last_repeat, (uint64_t)touched->position) != repeat;
-            map_put(last_repeat, (uint64_t)touched->position, repeat);
+    each (reference, round->references)
+        if (reference->position < at_site->first_position) {
+            any_new |= map_get(last_repeat, (uint64_t)reference->position) != repeat;
+            map_put(last_repeat, (uint64_t)reference->position, repeat);
         }
     return any_new;
 }
@@ -29,11 +29,11 @@ static repeats find_repeats(const history *past, const site_additions *at_site)
     each (share, at_site->shares) {
         const round_history *round = &past->rounds.items[share->round];
         if (starts.count > 0 &&
-            (touch_older_nodes(round, at_site, &last_repeat, (int64_t)starts.count) ||
+            (mark_older_nodes(round, at_site, &last_repeat, (int64_t)starts.count) ||
              round->runs_before == starts.items[starts.count - 1]->runs_before))
             continue;
         push(starts, round);
-        touch_older_nodes(round, at_site, &last_repeat, (int64_t)starts.count);
+        mark_older_nodes(round, at_site, &last_repeat, (int64_t)starts.count);
     }
     map_free(&last_repeat);
     return starts;

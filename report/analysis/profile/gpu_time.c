@@ -10,17 +10,17 @@ typedef struct coverage {
     int64_t until_ns;
 } coverage;
 
-typedef struct vigil {
+typedef struct finding_time {
     finding *found;
     int64_t busy_ns;
-} vigil;
+} finding_time;
 
 typedef struct process_time {
     bool has_work;
     bool is_whole; /* nothing that it did is known to be missing */
     int64_t begin_ns;
     coverage busy;
-    ARRAY(vigil) vigils;
+    ARRAY(finding_time) finding_times;
 } process_time;
 
 typedef struct run_time {
@@ -28,7 +28,7 @@ typedef struct run_time {
     coverage busy;
 } run_time;
 
-typedef struct sweep {
+typedef struct gpu_timer {
     analysis_context *context;
     report *result;
     run_index runs;
@@ -36,7 +36,7 @@ typedef struct sweep {
     TABLE(run_time) run_times;
     TABLE(gpu_sample) tasks; /* only their kinds and names */
     int64_t seen;
-} sweep;
+} gpu_timer;
 
 /* Returns the beginning of the part that was not covered yet. */
 static int64_t cover(coverage *busy, const gpu_sample *work)
@@ -47,16 +47,16 @@ static int64_t cover(coverage *busy, const gpu_sample *work)
     return from_ns;
 }
 
-static void watch_findings(sweep *state, findings *list)
+static void add_findings(gpu_timer *state, findings *list)
 {
     each (found, *list) {
         process_time *process = table_find(state->processes, found->during.process);
         if (process != NULL && found->iterations > 1)
-            push(process->vigils, {found, 0});
+            push(process->finding_times, {found, 0});
     }
 }
 
-static void prepare(sweep *state)
+static void prepare(gpu_timer *state)
 {
     store *capture = state->context->capture;
     pool *memory = &state->result->memory;
@@ -67,12 +67,12 @@ static void prepare(sweep *state)
         table_get(state->tasks, row_integer(&row, "id"),
                   {.kind = pool_copy(memory, row_text(&row, "kind")),
                    .name = pool_copy(memory, row_text(&row, "name"))});
-    watch_findings(state, &state->result->findings);
-    watch_findings(state, &state->result->suppressed);
+    add_findings(state, &state->result->findings);
+    add_findings(state, &state->result->suppressed);
     run_index_load(&state->runs, capture);
 }
 
-static void sample(sweep *state, const gpu_sample *work)
+static void sample(gpu_timer *state, const gpu_sample *work)
 {
     gpu_profile *gpu = &state->result->gpu;
     if (state->seen++ % gpu->work_per_sample == 0)
@@ -88,15 +88,15 @@ static void add_to_process(process_time *process, const gpu_sample *work)
         process->begin_ns = work->begin_ns;
     process->has_work = true;
     int64_t from_ns = cover(&process->busy, work);
-    each (watch, process->vigils) {
-        const time_range *during = &watch->found->during;
+    each (timed, process->finding_times) {
+        const time_range *during = &timed->found->during;
         int64_t begin_ns = MAX(from_ns, during->begin_ns),
                 end_ns = MIN(work->end_ns, during->end_ns);
-        watch->busy_ns += end_ns > begin_ns ? end_ns - begin_ns : 0;
+        timed->busy_ns += end_ns > begin_ns ? end_ns - begin_ns : 0;
     }
 }
 
-static void take_work(sweep *state, rows *row)
+static void take_work(gpu_timer *state, rows *row)
 {
     int64_t process_id = row_integer(row, "process");
     process_time *process = table_find(state->processes, process_id);
@@ -119,13 +119,13 @@ static void take_work(sweep *state, rows *row)
 
 /* Lost work would pass for idleness. So would the time before the first work, when the GPU was not
  * yet in use and, if the job was cut short, the time after the last that was handed over. */
-static void conclude(const sweep *state, const process_time *process)
+static void conclude(const gpu_timer *state, const process_time *process)
 {
     gpu_profile *gpu = &state->result->gpu;
     gpu->span_ns += process->busy.until_ns - process->begin_ns;
     gpu->busy_ns += process->busy.total_ns;
-    each (watch, process->vigils) {
-        finding *found = watch->found;
+    each (timed, process->finding_times) {
+        finding *found = timed->found;
         int64_t begin_ns = MAX(found->during.begin_ns, process->begin_ns);
         int64_t end_ns = state->context->has_ended
                              ? found->during.end_ns
@@ -133,7 +133,7 @@ static void conclude(const sweep *state, const process_time *process)
         if (!process->is_whole || end_ns <= begin_ns)
             continue;
         found->gpu_watched_ns = end_ns - begin_ns;
-        found->gpu_idle_ns = found->gpu_watched_ns - watch->busy_ns;
+        found->gpu_idle_ns = found->gpu_watched_ns - timed->busy_ns;
     }
 }
 
@@ -141,14 +141,14 @@ void time_gpu_work(analysis_context *context, report *result)
 {
     gpu_profile *gpu = &result->gpu;
     gpu->work_per_sample = one_in(gpu->kernels.count + gpu->copies.count + gpu->memsets.count);
-    sweep state = {.context = context, .result = result};
+    gpu_timer state = {.context = context, .result = result};
     prepare(&state);
     for (rows row = store_query(context->capture, "gpu_work"); rows_next(&row);)
         take_work(&state, &row);
     each (process, state.processes) {
         if (process->has_work)
             conclude(&state, process);
-        free(process->vigils.items);
+        free(process->finding_times.items);
     }
     each (spent, state.run_times)
         if (spent->busy.total_ns > 0)

@@ -28,22 +28,22 @@ typedef struct signature {
     const char *label;
 } signature;
 
-typedef struct survey {
+typedef struct run_profiler {
     analysis_context *context;
     report *result;
     TABLE(group) groups;
     TABLE(signature) signatures;
     map process_numbers; /* from an id to an index plus one */
     int64_t seen;        /* runs */
-} survey;
+} run_profiler;
 
-static process_profile *process_of(const survey *state, const graph_history *graph)
+static process_profile *process_of(const run_profiler *state, const graph_history *graph)
 {
     int64_t number = graph != NULL ? map_get(&state->process_numbers, (uint64_t)graph->process) : 0;
     return number != 0 ? &state->result->profile.processes.items[number - 1] : NULL;
 }
 
-static void list_processes(survey *state)
+static void list_processes(run_profiler *state)
 {
     profile *figures = &state->result->profile;
     pool *memory = &state->result->memory;
@@ -70,7 +70,7 @@ static void list_processes(survey *state)
             process_of(state, graph)->added += graph->added;
 }
 
-static void group_signatures(survey *state)
+static void group_signatures(run_profiler *state)
 {
     for (rows row = store_query(state->context->capture, "signatures"); rows_next(&row);) {
         process_profile *process =
@@ -100,7 +100,7 @@ static void group_signatures(survey *state)
                             figure_count(same->one_offs).text, same->row.label);
 }
 
-static void choose_charted(survey *state)
+static void choose_charted(run_profiler *state)
 {
     timeline *span = &state->result->profile.over_time;
     for (size_t chart = 1; chart <= CHARTED && chart <= state->groups.count; chart++) {
@@ -137,7 +137,7 @@ static void chart_run(timeline *span, const group *same, const run_sample *run)
 }
 
 /* `run` is the slowest of `count`. */
-static void sample_run(survey *state, const run_sample *run, int64_t count)
+static void sample_run(run_profiler *state, const run_sample *run, int64_t count)
 {
     profile *figures = &state->result->profile;
     if (figures->samples.count == 0 || state->seen >= figures->runs_per_sample) {
@@ -161,7 +161,7 @@ static run_sample run_in(rows *row, const signature *ran)
     return run;
 }
 
-static void read_runs(survey *state)
+static void read_runs(run_profiler *state)
 {
     profile *figures = &state->result->profile;
     for (rows row = store_query(state->context->capture, "runs"); rows_next(&row);) {
@@ -180,7 +180,7 @@ static void read_runs(survey *state)
 }
 
 /* A block is charted and sampled by its slowest run. */
-static void read_blocks(survey *state)
+static void read_blocks(run_profiler *state)
 {
     profile *figures = &state->result->profile;
     for (rows row = store_query(state->context->capture, "run_blocks"); rows_next(&row);) {
@@ -216,7 +216,7 @@ static int64_t percentile(const group *same, int64_t percent)
 
 void profile_runs(analysis_context *context, report *result)
 {
-    survey state = {.context = context, .result = result};
+    run_profiler state = {.context = context, .result = result};
     timeline_begin(context, result);
     list_processes(&state);
     group_signatures(&state);

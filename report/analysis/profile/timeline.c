@@ -121,8 +121,8 @@ static changes list_changes(analysis_context *context, const map *layer_by_line)
     return all;
 }
 
-static void follow_lives(analysis_context *context, const timeline *span, const map *layer_by_line,
-                         layers peaks[TIMELINE_POINTS])
+static void replay_changes(analysis_context *context, const timeline *span,
+                           const map *layer_by_line, layers peaks[TIMELINE_POINTS])
 {
     layers *by_graph = allocate(context->past.graphs.count * sizeof *by_graph), now = {0};
     size_t reached = 0;
@@ -163,7 +163,7 @@ void timeline_begin(analysis_context *context, report *result)
 
     map layer_by_line = choose_layers(result);
     layers *peaks = allocate(TIMELINE_POINTS * sizeof *peaks);
-    follow_lives(context, span, &layer_by_line, peaks);
+    replay_changes(context, span, &layer_by_line, peaks);
     for (size_t layer = 0; layer < span->live.count; layer++)
         for (size_t i = 0; i < TIMELINE_POINTS; i++)
             span->live.items[layer].values[i] = peaks[i].units[layer];

@@ -12,7 +12,7 @@ enum {
 
 typedef struct html_page {
     FILE *out;
-    phrasebook words;
+    phrase_context words;
 } html_page;
 
 /* Writes `before`, the user's text, and `after`. */

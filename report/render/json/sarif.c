@@ -55,7 +55,7 @@ static void add_related(cJSON *list, const frame *location, const char *role)
     add_message(entry, "message", role);
 }
 
-static void add_result(cJSON *results, phrasebook *words, const finding *found)
+static void add_result(cJSON *results, phrase_context *words, const finding *found)
 {
     cJSON *object = add_object(results, NULL);
     add_text(object, "ruleId", finding_kind_name(found->kind));
@@ -104,7 +104,7 @@ static void add_invocation(cJSON *invocation, const report *result)
 
 void render_sarif(const report *result, const render_target *target)
 {
-    phrasebook words = {.result = result};
+    phrase_context words = {.result = result};
     cJSON *root = json_new();
     add_text(root, "$schema", "https://json.schemastore.org/sarif-2.1.0.json");
     add_text(root, "version", "2.1.0");

@@ -61,7 +61,8 @@ static void write_run(FILE *out, const run_sample *run, bool has_gpu)
 }
 
 /* Each stream passes for a thread of its process, and is named when it is first met. */
-static int64_t thread_for_stream(FILE *out, phrasebook *words, map *threads, const gpu_sample *work)
+static int64_t thread_for_stream(FILE *out, phrase_context *words, map *threads,
+                                 const gpu_sample *work)
 {
     uint64_t key =
         key_pair(key_pair((uint64_t)work->process, (uint64_t)work->device), (uint64_t)work->stream);
@@ -78,7 +79,7 @@ static int64_t thread_for_stream(FILE *out, phrasebook *words, map *threads, con
     return thread;
 }
 
-static void write_gpu_work(FILE *out, phrasebook *words, const gpu_profile *gpu)
+static void write_gpu_work(FILE *out, phrase_context *words, const gpu_profile *gpu)
 {
     map threads = {0};
     each (work, gpu->samples) {
@@ -93,7 +94,8 @@ static void write_gpu_work(FILE *out, phrasebook *words, const gpu_profile *gpu)
     map_free(&threads);
 }
 
-static void write_counters(FILE *out, phrasebook *words, const series_list *list, const char *name)
+static void write_counters(FILE *out, phrase_context *words, const series_list *list,
+                           const char *name)
 {
     const timeline *span = &words->result->profile.over_time;
     double step_ns = ((double)span->end_ns - (double)span->begin_ns) / TIMELINE_POINTS;
@@ -114,7 +116,7 @@ void render_trace(const report *result, const render_target *target)
 {
     FILE *out = target->stream;
     const profile *figures = &result->profile;
-    phrasebook words = {.result = result};
+    phrase_context words = {.result = result};
     cJSON *about = json_new();
     add_text(about, "verdict", verdict_name(result->verdict));
     add_number(about, "runs_per_slice", figures->runs_per_sample);

@@ -14,7 +14,7 @@
 typedef struct text_page {
     FILE *out;
     bool has_colour;
-    phrasebook words;
+    phrase_context words;
 } text_page;
 
 static inline void write_styled(const text_page *to, const char *style, const char *text)

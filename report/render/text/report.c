@@ -138,7 +138,7 @@ void render_text_diff(const comparison *changes, const render_target *target)
 {
     static const char columns[] = "%-26s %-26s %-18s ";
     text_page to = {target->stream, target->has_colour, {0}};
-    phrasebook *words = &to.words;
+    phrase_context *words = &to.words;
     write_verdict(&to, "old: ", changes->before);
     write_verdict(&to, "new: ", changes->after);
     if (phrase_caveat(changes) != NULL)

@@ -10,19 +10,19 @@ const char *phrase_severity(const finding *found)
     return found->is_error ? "error" : "note";
 }
 
-const char *phrase_location(phrasebook *book, const frame *location)
+const char *phrase_location(phrase_context *words, const frame *location)
 {
-    const char *path = path_from(book->result->job.directory,
+    const char *path = path_from(words->result->job.directory,
                                  location->file != NULL ? location->file : frame_path(location));
-    return location->line > 0 ? SAY("%s:%" PRId64, path, location->line) : path;
+    return location->line > 0 ? PHRASE("%s:%" PRId64, path, location->line) : path;
 }
 
-const char *phrase_frame(phrasebook *book, const frame *location)
+const char *phrase_frame(phrase_context *words, const frame *location)
 {
-    const char *text = phrase_location(book, location);
+    const char *text = phrase_location(words, location);
     if (location->function != NULL)
-        text = SAY("%s in %s", text, location->function);
-    return location->offset != UNKNOWN ? SAY("%s+0x%" PRIx64, text, location->offset) : text;
+        text = PHRASE("%s in %s", text, location->function);
+    return location->offset != UNKNOWN ? PHRASE("%s+0x%" PRIx64, text, location->offset) : text;
 }
 
 const frame *shown_loop(const finding *found)
@@ -30,25 +30,25 @@ const frame *shown_loop(const finding *found)
     return found->iterations > 1 ? found->loop : NULL;
 }
 
-const char *phrase_ranks(phrasebook *book, const char *lead, const rank_set *ranks)
+const char *phrase_ranks(phrase_context *words, const char *lead, const rank_set *ranks)
 {
     if (ranks->count == 0 || ranks->world_size == 1)
         return "";
-    return SAY("%s%s", lead, rank_set_name(ranks, &book->memory));
+    return PHRASE("%s%s", lead, rank_set_name(ranks, &words->memory));
 }
 
-const char *phrase_title(phrasebook *book, const finding *found)
+const char *phrase_title(phrase_context *words, const finding *found)
 {
-    const char *ranks = phrase_ranks(book, ", on ", &found->ranks);
+    const char *ranks = phrase_ranks(words, ", on ", &found->ranks);
     if (shown_loop(found) == NULL)
-        return SAY("%s%s", found->message, ranks);
-    return SAY("%s%s in the loop at %s%s", found->message, found->kind == KIND_GROWTH ? "" : ",",
-               phrase_location(book, found->loop), ranks);
+        return PHRASE("%s%s", found->message, ranks);
+    return PHRASE("%s%s in the loop at %s%s", found->message, found->kind == KIND_GROWTH ? "" : ",",
+                  phrase_location(words, found->loop), ranks);
 }
 
-unit_totals units_of(phrasebook *book)
+unit_totals units_of(phrase_context *words)
 {
-    const totals *sums = &book->result->totals;
+    const totals *sums = &words->result->totals;
     const unit_total all[] = {{"nodes", "Nodes", sums->nodes},
                               {"traces", "Traces", sums->traces},
                               {"compiles", "Compiles", sums->compiles},
@@ -59,82 +59,83 @@ unit_totals units_of(phrasebook *book)
             push(used, all[i]);
     if (used.count == 0)
         push(used, all[0]);
-    pool_adopt(&book->memory, used.items);
+    pool_adopt(&words->memory, used.items);
     return used;
 }
 
-static const char *phrase_units(phrasebook *book)
+static const char *phrase_units(phrase_context *words)
 {
     const char *text = "";
-    unit_totals used = units_of(book);
+    unit_totals used = units_of(words);
     each (unit, used)
-        text = SAY("%s%s, ", text, figure_amount((double)unit->count, unit->name).text);
+        text = PHRASE("%s%s, ", text, figure_amount((double)unit->count, unit->name).text);
     return text;
 }
 
-const char *phrase_summary(phrasebook *book)
+const char *phrase_summary(phrase_context *words)
 {
-    const report *result = book->result;
+    const report *result = words->result;
     size_t errors = count_errors(&result->findings);
-    return SAY("%s, %s%s; %s%s%s", figure_amount((double)errors, "errors").text,
-               figure_amount((double)(result->findings.count - errors), "notes").text,
-               result->suppressed.count > 0 ? SAY(", %zu suppressed", result->suppressed.count)
-                                            : "",
-               phrase_units(book), figure_amount((double)result->totals.runs, "runs").text,
-               phrase_ranks(book, "; ", &result->job.ranks));
+    return PHRASE(
+        "%s, %s%s; %s%s%s", figure_amount((double)errors, "errors").text,
+        figure_amount((double)(result->findings.count - errors), "notes").text,
+        result->suppressed.count > 0 ? PHRASE(", %zu suppressed", result->suppressed.count) : "",
+        phrase_units(words), figure_amount((double)result->totals.runs, "runs").text,
+        phrase_ranks(words, "; ", &result->job.ranks));
 }
 
-const char *phrase_gpu(phrasebook *book)
+const char *phrase_gpu(phrase_context *words)
 {
-    const gpu_profile *gpu = &book->result->gpu;
+    const gpu_profile *gpu = &words->result->gpu;
     if (!gpu->has_work && gpu->problem != NULL)
-        return SAY("not watched: %s", gpu->problem);
+        return PHRASE("not watched: %s", gpu->problem);
     const char *text = "no work was seen";
     if (gpu->has_work)
-        text =
-            SAY("busy for %s of %s (%s); %s, %s of %s, %s", figure_duration(gpu->busy_ns).text,
-                figure_duration(gpu->span_ns).text, figure_share(gpu->busy_ns, gpu->span_ns).text,
-                figure_amount((double)gpu->kernels.count, "kernels").text,
-                gpu->copies.count == 1 ? "1 copy"
-                                       : SAY("%s copies", figure_count(gpu->copies.count).text),
-                figure_bytes((double)gpu->copies.bytes).text,
-                figure_amount((double)gpu->memsets.count, "memsets").text);
+        text = PHRASE(
+            "busy for %s of %s (%s); %s, %s of %s, %s", figure_duration(gpu->busy_ns).text,
+            figure_duration(gpu->span_ns).text, figure_share(gpu->busy_ns, gpu->span_ns).text,
+            figure_amount((double)gpu->kernels.count, "kernels").text,
+            gpu->copies.count == 1 ? "1 copy"
+                                   : PHRASE("%s copies", figure_count(gpu->copies.count).text),
+            figure_bytes((double)gpu->copies.bytes).text,
+            figure_amount((double)gpu->memsets.count, "memsets").text);
     if (gpu->dropped_records > 0)
-        text = SAY("%s; %s dropped", text,
-                   figure_amount((double)gpu->dropped_records, "records").text);
-    return gpu->problem != NULL ? SAY("%s; not all was watched: %s", text, gpu->problem) : text;
+        text = PHRASE("%s; %s dropped", text,
+                      figure_amount((double)gpu->dropped_records, "records").text);
+    return gpu->problem != NULL ? PHRASE("%s; not all was watched: %s", text, gpu->problem) : text;
 }
 
-const char *phrase_share(phrasebook *book, const gpu_share *share)
+const char *phrase_share(phrase_context *words, const gpu_share *share)
 {
-    return share->location != NULL ? phrase_frame(book, share->location) : share->name;
+    return share->location != NULL ? phrase_frame(words, share->location) : share->name;
 }
 
-const char *phrase_process(phrasebook *book, const process_profile *process)
+const char *phrase_process(phrase_context *words, const process_profile *process)
 {
-    return process->rank != UNKNOWN ? SAY("%" PRId64 ", rank %" PRId64, process->pid, process->rank)
-                                    : SAY("%" PRId64, process->pid);
+    return process->rank != UNKNOWN
+               ? PHRASE("%" PRId64 ", rank %" PRId64, process->pid, process->rank)
+               : PHRASE("%" PRId64, process->pid);
 }
 
-const char *phrase_command(phrasebook *book)
+const char *phrase_command(phrase_context *words)
 {
     enum {
         WORDS_SHOWN = 64
     };
-    const job_summary *job = &book->result->job;
+    const job_summary *job = &words->result->job;
     const char *text = "";
     for (size_t i = 0; i < job->command.count && i < WORDS_SHOWN; i++)
-        text = SAY("%s%s%s", text, i > 0 ? " " : "",
-                   job->command.items[i] != NULL ? job->command.items[i] : "");
-    return job->command.count > WORDS_SHOWN ? SAY("%s ...", text) : text;
+        text = PHRASE("%s%s%s", text, i > 0 ? " " : "",
+                      job->command.items[i] != NULL ? job->command.items[i] : "");
+    return job->command.count > WORDS_SHOWN ? PHRASE("%s ...", text) : text;
 }
 
-const char *phrase_count_change(phrasebook *book, int64_t before, int64_t after)
+const char *phrase_count_change(phrase_context *words, int64_t before, int64_t after)
 {
     if (before == after)
-        return after != 0 ? SAY("%s", figure_count(after).text) : "";
-    return SAY("%s -> %s (%s%s)", figure_count(before).text, figure_count(after).text,
-               after > before ? "+" : "", figure_count(after - before).text);
+        return after != 0 ? PHRASE("%s", figure_count(after).text) : "";
+    return PHRASE("%s -> %s (%s%s)", figure_count(before).text, figure_count(after).text,
+                  after > before ? "+" : "", figure_count(after - before).text);
 }
 
 static figure mean_latency(const line_profile *line)
@@ -142,11 +143,12 @@ static figure mean_latency(const line_profile *line)
     return line->runs > 0 ? figure_duration(line->run_ns / line->runs) : (figure){"none"};
 }
 
-const char *phrase_latency_change(phrasebook *book, const line_change *change)
+const char *phrase_latency_change(phrase_context *words, const line_change *change)
 {
     if (change->before.runs + change->after.runs == 0)
         return "";
-    return SAY("%s -> %s", mean_latency(&change->before).text, mean_latency(&change->after).text);
+    return PHRASE("%s -> %s", mean_latency(&change->before).text,
+                  mean_latency(&change->after).text);
 }
 
 const char *phrase_caveat(const comparison *changes)

@@ -11,146 +11,148 @@ enum {
     NOTEWORTHY_BYTES = 1000
 };
 
-static const char *phrase_ops(phrasebook *book, const op_counts *ops)
+static const char *phrase_ops(phrase_context *words, const op_counts *ops)
 {
     const char *list = "";
     for (size_t i = 0; i < ops->count && i < OPS_SHOWN; i++)
-        list = SAY("%s%s%s", list, i > 0 ? ", " : "", ops->items[i].op);
+        list = PHRASE("%s%s%s", list, i > 0 ? ", " : "", ops->items[i].op);
     if (ops->count > OPS_SHOWN)
-        list = SAY("%s and %zu more", list, ops->count - OPS_SHOWN);
-    return ops->count > 0 ? SAY(" (%s)", list) : "";
+        list = PHRASE("%s and %zu more", list, ops->count - OPS_SHOWN);
+    return ops->count > 0 ? PHRASE(" (%s)", list) : "";
 }
 
-static const char *phrase_counts(phrasebook *book, const finding *found)
+static const char *phrase_counts(phrase_context *words, const finding *found)
 {
-    const char *ops = phrase_ops(book, &found->ops);
+    const char *ops = phrase_ops(words, &found->ops);
     figure times = figure_count(found->iterations);
     const char *in_all = rank_set_size(&found->ranks) > 1 ? " in all" : "";
     if (found->kind == KIND_LATE)
-        return SAY("+%s%s%s%s", figure_amount((double)found->added, found->unit).text, in_all, ops,
-                   found->iterations > 1 ? SAY(", in %s steps", times.text) : "");
+        return PHRASE("+%s%s%s%s", figure_amount((double)found->added, found->unit).text, in_all,
+                      ops, found->iterations > 1 ? PHRASE(", in %s steps", times.text) : "");
     const char *rate =
-        SAY("+%s per iteration%s, %s times%s",
-            figure_amount(found->per_iteration, found->unit).text, ops, times.text, in_all);
+        PHRASE("+%s per iteration%s, %s times%s",
+               figure_amount(found->per_iteration, found->unit).text, ops, times.text, in_all);
     if (found->size_after == UNKNOWN)
         return rate;
-    return SAY("%s: %s -> %s", rate, figure_count(found->size_before).text,
-               figure_amount((double)found->size_after, found->unit).text);
+    return PHRASE("%s: %s -> %s", rate, figure_count(found->size_before).text,
+                  figure_amount((double)found->size_after, found->unit).text);
 }
 
-static const char *phrase_cost(phrasebook *book, const finding *found)
+static const char *phrase_cost(phrase_context *words, const finding *found)
 {
     const char *latency = "";
     if (found->last_latency_ns > found->first_latency_ns)
         latency =
-            SAY("these runs went from %s to %s; ", figure_duration(found->first_latency_ns).text,
-                figure_duration(found->last_latency_ns).text);
+            PHRASE("these runs went from %s to %s; ", figure_duration(found->first_latency_ns).text,
+                   figure_duration(found->last_latency_ns).text);
     else if (found->last_latency_ns != UNKNOWN)
-        latency = SAY("these runs take %s each; ", figure_duration(found->last_latency_ns).text);
-    return SAY("%s%s of the job's %s in runs went to %s", latency,
-               figure_duration(found->lost_ns).text,
-               figure_duration(book->result->totals.run_ns).text,
-               found->kind == KIND_GROWTH ? "the growth" : "preparing for them");
+        latency = PHRASE("these runs take %s each; ", figure_duration(found->last_latency_ns).text);
+    return PHRASE("%s%s of the job's %s in runs went to %s", latency,
+                  figure_duration(found->lost_ns).text,
+                  figure_duration(words->result->totals.run_ns).text,
+                  found->kind == KIND_GROWTH ? "the growth" : "preparing for them");
 }
 
-static void remark_on_lines(phrasebook *book, const finding *found, remarks *list)
+static void remark_on_lines(phrase_context *words, const finding *found, remarks *list)
 {
     size_t shown = 0;
     each (other, found->related) {
-        const char *where = phrase_frame(book, other->location);
+        const char *where = phrase_frame(words, other->location);
         if (equals(other->role, "waits"))
-            push(*list, {NULL, SAY("the loop waits for it at %s", where)});
+            push(*list, {NULL, PHRASE("the loop waits for it at %s", where)});
         else if (equals(other->role, "carries"))
-            push(*list, {NULL, SAY("the next iteration builds on it at %s", where)});
+            push(*list, {NULL, PHRASE("the next iteration builds on it at %s", where)});
         else if (equals(other->role, "forward") && other - found->related.items < FORWARD_SHOWN)
-            push(*list, {NULL, SAY("it holds %s from %s",
-                                   figure_amount((double)other->added, "nodes").text, where)});
+            push(*list, {NULL, PHRASE("it holds %s from %s",
+                                      figure_amount((double)other->added, "nodes").text, where)});
         else if (!equals(other->role, "forward") && other->added != UNKNOWN &&
                  shown++ < LINES_SHOWN)
             push(*list,
-                 {NULL, SAY("%s %s %s", where, equals(other->role, "grew") ? "grew by" : "has",
-                            figure_amount((double)other->added, found->unit).text)});
+                 {NULL, PHRASE("%s %s %s", where, equals(other->role, "grew") ? "grew by" : "has",
+                               figure_amount((double)other->added, found->unit).text)});
     }
     if (shown > LINES_SHOWN)
-        push(*list, {NULL, SAY("and %s",
-                               figure_amount((double)(shown - LINES_SHOWN), "more lines").text)});
+        push(*list,
+             {NULL,
+              PHRASE("and %s", figure_amount((double)(shown - LINES_SHOWN), "more lines").text)});
 }
 
 /* What is kept with each iteration comes from many lines, so `ops` and `added` are no part of it.
  */
-static void remark_on_kept_graph(phrasebook *book, const finding *found, remarks *list)
+static void remark_on_kept_graph(phrase_context *words, const finding *found, remarks *list)
 {
     double iterations = (double)found->iterations;
-    const char *rate = SAY("+%s", figure_amount(found->per_iteration, "autograd nodes").text);
+    const char *rate = PHRASE("+%s", figure_amount(found->per_iteration, "autograd nodes").text);
     if (found->bytes >= NOTEWORTHY_BYTES)
-        rate = SAY("%s and %s of saved tensors", rate,
-                   figure_bytes((double)found->bytes / iterations).text);
-    push(*list,
-         {NULL, SAY("%s kept per iteration, %s times%s", rate, figure_count(found->iterations).text,
-                    found->bytes >= NOTEWORTHY_BYTES
-                        ? SAY(": %s", figure_bytes((double)found->bytes).text)
-                        : "")});
+        rate = PHRASE("%s and %s of saved tensors", rate,
+                      figure_bytes((double)found->bytes / iterations).text);
+    push(*list, {NULL, PHRASE("%s kept per iteration, %s times%s", rate,
+                              figure_count(found->iterations).text,
+                              found->bytes >= NOTEWORTHY_BYTES
+                                  ? PHRASE(": %s", figure_bytes((double)found->bytes).text)
+                                  : "")});
     if (found->lost_ns > 0)
         push(*list,
-             {NULL, SAY("backward went from %s to %s; %s of the job's %s in runs went to the "
-                        "growth",
-                        figure_duration(found->first_latency_ns).text,
-                        figure_duration(found->last_latency_ns).text,
-                        figure_duration(found->lost_ns).text,
-                        figure_duration(book->result->totals.run_ns).text)});
+             {NULL, PHRASE("backward went from %s to %s; %s of the job's %s in runs went to the "
+                           "growth",
+                           figure_duration(found->first_latency_ns).text,
+                           figure_duration(found->last_latency_ns).text,
+                           figure_duration(found->lost_ns).text,
+                           figure_duration(words->result->totals.run_ns).text)});
     else if (found->last_latency_ns != UNKNOWN)
-        push(*list, {NULL, SAY("backward took %s at first and %s in the end: the cost is memory",
-                               figure_duration(found->first_latency_ns).text,
-                               figure_duration(found->last_latency_ns).text)});
+        push(*list, {NULL, PHRASE("backward took %s at first and %s in the end: the cost is memory",
+                                  figure_duration(found->first_latency_ns).text,
+                                  figure_duration(found->last_latency_ns).text)});
 }
 
-remarks phrase_remarks(phrasebook *book, const finding *found)
+remarks phrase_remarks(phrase_context *words, const finding *found)
 {
     remarks list = {0};
     bool is_kept_graph = found->kind == KIND_GROWTH && equals(found->unit, AUTOGRAD_UNIT);
     if (is_kept_graph)
-        remark_on_kept_graph(book, found, &list);
+        remark_on_kept_graph(words, found, &list);
     else if (found->added > 0 && found->kind != KIND_BUDGET)
-        push(list, {NULL, phrase_counts(book, found)});
+        push(list, {NULL, phrase_counts(words, found)});
     if (!is_kept_graph && found->bytes >= NOTEWORTHY_BYTES)
-        push(list, {NULL, SAY("%s of data is embedded in the graph",
-                              figure_bytes((double)found->bytes).text)});
+        push(list, {NULL, PHRASE("%s of data is embedded in the graph",
+                                 figure_bytes((double)found->bytes).text)});
     if (found->iterations_to_limit != UNKNOWN)
-        push(
-            list,
-            {NULL, SAY("the graph reaches the 2 GB limit in about %s",
-                       figure_amount((double)found->iterations_to_limit, "more iterations").text)});
+        push(list,
+             {NULL,
+              PHRASE("the graph reaches the 2 GB limit in about %s",
+                     figure_amount((double)found->iterations_to_limit, "more iterations").text)});
     if (found->build_ns != UNKNOWN)
         push(list,
-             {NULL, SAY("%s went to %s, beside %s in calls", figure_duration(found->build_ns).text,
-                        equals(found->unit, "traces") ? "tracing" : "tracing and compiling",
-                        figure_duration(found->call_ns).text)});
+             {NULL,
+              PHRASE("%s went to %s, beside %s in calls", figure_duration(found->build_ns).text,
+                     equals(found->unit, "traces") ? "tracing" : "tracing and compiling",
+                     figure_duration(found->call_ns).text)});
     else if (!is_kept_graph && found->added > 0 && found->lost_ns > 0 && found->iterations > 1)
-        push(list, {NULL, phrase_cost(book, found)});
+        push(list, {NULL, phrase_cost(words, found)});
     if (found->gpu_idle_ns != UNKNOWN)
-        push(list, {NULL, SAY("the GPU sat idle for %s of the loop's %s (%s)",
-                              figure_duration(found->gpu_idle_ns).text,
-                              figure_duration(found->gpu_watched_ns).text,
-                              figure_share(found->gpu_idle_ns, found->gpu_watched_ns).text)});
+        push(list, {NULL, PHRASE("the GPU sat idle for %s of the loop's %s (%s)",
+                                 figure_duration(found->gpu_idle_ns).text,
+                                 figure_duration(found->gpu_watched_ns).text,
+                                 figure_share(found->gpu_idle_ns, found->gpu_watched_ns).text)});
     if (found->cause != NULL)
         push(list, {NULL, found->cause});
-    remark_on_lines(book, found, &list);
+    remark_on_lines(words, found, &list);
     if (found->is_error || found->kind != KIND_LATE)
         push(list, {"fix", found->fix});
     else if (found->iterations > 2)
         push(list, {"fix, if it goes on", found->fix});
     if (found->hint != NULL)
         push(list, {"hint", found->hint});
-    pool_adopt(&book->memory, list.items);
+    pool_adopt(&words->memory, list.items);
     return list;
 }
 
-const char *phrase_finding(phrasebook *book, const finding *found)
+const char *phrase_finding(phrase_context *words, const finding *found)
 {
-    const char *text = pool_adopt(&book->memory, printable(phrase_title(book, found)));
-    remarks list = phrase_remarks(book, found);
+    const char *text = pool_adopt(&words->memory, printable(phrase_title(words, found)));
+    remarks list = phrase_remarks(words, found);
     each (one, list)
-        text = SAY("%s\n%s%s", text, one->label != NULL ? SAY("%s: ", one->label) : "",
-                   (const char *)pool_adopt(&book->memory, printable(one->text)));
+        text = PHRASE("%s\n%s%s", text, one->label != NULL ? PHRASE("%s: ", one->label) : "",
+                      (const char *)pool_adopt(&words->memory, printable(one->text)));
     return text;
 }

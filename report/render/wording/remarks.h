@@ -12,9 +12,9 @@ typedef struct remark {
 typedef ARRAY(remark) remarks;
 
 /* Counts, costs, cause, other lines, fix and hint. */
-remarks phrase_remarks(phrasebook *book, const finding *found);
+remarks phrase_remarks(phrase_context *words, const finding *found);
 
 /* The title and the remarks, a line each. */
-const char *phrase_finding(phrasebook *book, const finding *found);
+const char *phrase_finding(phrase_context *words, const finding *found);
 
 #endif

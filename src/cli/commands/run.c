@@ -66,7 +66,7 @@ static bool check_outputs(const request *asked, const char *capture, problem *tr
 }
 
 /* Finds all that could go wrong before the job starts, and not hours later. */
-static bool prepare(const request *asked, gb_job_config *ticket, gate *rules,
+static bool prepare(const request *asked, gb_job_config *config, gate *rules,
                     char directory[PATH_MAX], problem *trouble)
 {
     int64_t runs = 0;
@@ -77,19 +77,19 @@ static bool prepare(const request *asked, gb_job_config *ticket, gate *rules,
                     asked->finalize);
     if (getcwd(directory, PATH_MAX) == NULL)
         return fail(trouble, "cannot find the current directory: %m");
-    gb_job_config_create(ticket, asked->capture);
-    ticket->final_after_runs = (uint64_t)runs;
-    ticket->profiles_ops = asked->profiles_ops;
-    return check_outputs(asked, ticket->capture, trouble) &&
+    gb_job_config_create(config, asked->capture);
+    config->final_after_runs = (uint64_t)runs;
+    config->profiles_ops = asked->profiles_ops;
+    return check_outputs(asked, config->capture, trouble) &&
            gate_load(rules, &asked->gate, trouble);
 }
 
 /* Leaves `obstacle` empty unless the job must do without. A missing probe is child_start's news. */
-static void prepare_gpu(gb_job_config *ticket, problem *obstacle)
+static void prepare_gpu(gb_job_config *config, problem *obstacle)
 {
     char probe[PATH_MAX];
     problem ignored;
-    ticket->watches_gpu = find_probe(probe, &ignored) && gpu_can_be_watched(probe, obstacle);
+    config->watches_gpu = find_probe(probe, &ignored) && gpu_can_be_watched(probe, obstacle);
 }
 
 static void warn_of_gpu(const char *cause)
@@ -117,22 +117,22 @@ static void print_report(report result, bool has_warned_of_gpu)
     render_text(&result, &(render_target){stderr, wants_colour(stderr)});
 }
 
-static void tell_outcome(const request *asked, const gb_job_config *ticket, const report *result)
+static void tell_outcome(const request *asked, const gb_job_config *config, const report *result)
 {
     /* A pattern that matches nothing on this rank may be for another. */
     if (!is_multi_rank())
         say_warnings(result);
     if (result->job.was_stopped || !(asked->is_quiet || is_secondary_rank())) {
-        print_report(*result, asked->wants_gpu && !ticket->watches_gpu);
+        print_report(*result, asked->wants_gpu && !config->watches_gpu);
         if (asked->profiles_ops && !result->profile.has_op_times)
             say("--profile-ops measured nothing: no runtime of this job reports the times of its "
                 "ops");
-        say("the capture is in %s%s", ticket->capture,
+        say("the capture is in %s%s", config->capture,
             is_multi_rank() ? "; give every rank's to 'graphbloat check' to judge the whole job"
                             : "");
     } else if (!asked->is_quiet) {
-        report_in_a_line(result, ticket->capture);
-    } else if (ticket->watches_gpu) {
+        report_in_a_line(result, config->capture);
+    } else if (config->watches_gpu) {
         tell_of_gpu_quietly(&result->gpu);
     }
 }
@@ -144,10 +144,10 @@ static int exit_status_of(int wait_status)
 }
 
 /* Returns the exit status. A failed job's wins, unless it was we who ended it. */
-static int conclude(const request *asked, const gate *rules, const gb_job_config *ticket,
+static int conclude(const request *asked, const gate *rules, const gb_job_config *config,
                     int job_status)
 {
-    const char *capture = ticket->capture;
+    const char *capture = config->capture;
     problem trouble;
     report result;
     if (!judge_capture(capture,
@@ -156,7 +156,7 @@ static int conclude(const request *asked, const gate *rules, const gb_job_config
         return complain(&trouble, job_status != 0 ? job_status : STATUS_RUN_FAILED);
     if (!is_part_of_a_job(&result))
         doubt_missing_ranks_alone(&result);
-    tell_outcome(asked, ticket, &result);
+    tell_outcome(asked, config, &result);
     int status =
         asked->is_gate ? gate_conclude(&asked->gate, &result, STATUS_RUN_FAILED) : STATUS_PASS;
     if (asked->html != NULL && !output_write(asked->html, render_html, &result, &trouble))
@@ -180,10 +180,10 @@ static bool warn_if_unwatchable(const request *asked, const claim *taken, proble
 
 /* The job inherits the disposition of SIGXFSZ that we did. Its status must get through, whatever
  * becomes of our own writes. */
-static int start(child *job, const request *asked, const gb_job_config *ticket, problem *trouble)
+static int start(child *job, const request *asked, const gb_job_config *config, problem *trouble)
 {
     signal(SIGXFSZ, asked->on_oversize);
-    int status = child_start(job, asked->command, ticket, trouble);
+    int status = child_start(job, asked->command, config, trouble);
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
     return status;
@@ -205,25 +205,25 @@ static int run_unwatched(const request *asked, problem *trouble)
 
 static int run(const request *asked, gate *rules)
 {
-    static gb_job_config ticket;
+    static gb_job_config config;
     char directory[PATH_MAX];
     problem trouble, gpu_obstacle = {""};
-    if (!prepare(asked, &ticket, rules, directory, &trouble))
+    if (!prepare(asked, &config, rules, directory, &trouble))
         return complain(&trouble, STATUS_RUN_FAILED);
     claim taken;
     claim_outcome outcome =
-        claim_capture(&taken, &ticket, asked->command, directory, getpid(), &trouble);
+        claim_capture(&taken, &config, asked->command, directory, getpid(), &trouble);
     if (outcome == CLAIM_NO_ROOM)
         return run_unwatched(asked, &trouble);
     if (outcome != CLAIM_GRANTED)
         return complain(&trouble, STATUS_RUN_FAILED);
     if (asked->wants_gpu)
-        prepare_gpu(&ticket, &gpu_obstacle);
+        prepare_gpu(&config, &gpu_obstacle);
     if (gpu_obstacle.text[0] != '\0' && !is_secondary_rank())
         warn_of_gpu(gpu_obstacle.text);
     child job;
     int status = warn_if_unwatchable(asked, &taken, &trouble)
-                     ? start(&job, asked, &ticket, &trouble)
+                     ? start(&job, asked, &config, &trouble)
                      : STATUS_RUN_FAILED;
     if (status != 0) {
         claim_abandon(&taken);
@@ -232,7 +232,7 @@ static int run(const request *asked, gate *rules)
     if (claim_publish(&taken, &trouble)) {
         status = exit_status_of(supervise(&job, &taken, asked->is_quiet ? NULL : rules,
                                           asked->wants_gpu ? gpu_obstacle.text : NULL));
-        return conclude(asked, rules, &ticket, status);
+        return conclude(asked, rules, &config, status);
     }
     say("not recording: %s", trouble.text);
     status = exit_status_of(child_wait(&job));
@@ -289,7 +289,7 @@ int run_main(int argc, char **argv)
     asked.json = name_for_rank(asked.json, &memory);
     gate_leave_update_to_rank_0(&asked.gate);
     asked.on_oversize = signal(SIGXFSZ, SIG_IGN);
-    gate rules = open_gate;
+    gate rules = default_gate;
     int status = run(&asked, &rules);
     gate_free(&rules);
     pool_free(&memory);

@@ -1,6 +1,7 @@
 /* The internal command `graphbloat --start-collector PID follow|prepare`. When a job has no
  * wrapper, the probe in process PID runs this at its first event. It makes the spool and the
- * capture for the job on the probe's ticket and, with `follow`, starts a collector process. */
+ * capture for the job that the probe has configured and, with `follow`, starts a collector process.
+ */
 #include "src/cli/commands/commands.h"
 
 #include <string.h>
@@ -11,10 +12,10 @@
 #include "src/terminal/status.h"
 #include "src/terminal/terminal.h"
 
-static claim_outcome claim_for(claim *taken, const gb_job_config *ticket, int requester,
+static claim_outcome claim_for(claim *taken, const gb_job_config *config, int requester,
                                problem *trouble)
 {
-    int first = process_mark(ticket->owner).pid != 0 ? ticket->owner : requester;
+    int first = process_identify(config->owner).pid != 0 ? config->owner : requester;
     size_t size;
     char *words = process_file(first, "cmdline", &size);
     ARRAY(char *) command = {0};
@@ -25,7 +26,7 @@ static claim_outcome claim_for(claim *taken, const gb_job_config *ticket, int re
     if (getcwd(directory, sizeof directory) == NULL)
         directory[0] = '\0';
     claim_outcome outcome =
-        claim_capture(taken, ticket, command.items, directory, requester, trouble);
+        claim_capture(taken, config, command.items, directory, requester, trouble);
     free(command.items);
     free(words);
     return outcome;
@@ -33,14 +34,14 @@ static claim_outcome claim_for(claim *taken, const gb_job_config *ticket, int re
 
 int start_collector_main(int argc, char **argv)
 {
-    static gb_job_config ticket;
-    if (argc != 3 || !gb_job_config_inherit(&ticket)) {
+    static gb_job_config config;
+    if (argc != 3 || !gb_job_config_inherit(&config)) {
         say("%s is for the probe's own use. See 'graphbloat --help'.", argv[0]);
         return STATUS_BAD_INPUT;
     }
     problem trouble;
     claim taken;
-    claim_outcome outcome = claim_for(&taken, &ticket, (int)strtol(argv[1], NULL, 10), &trouble);
+    claim_outcome outcome = claim_for(&taken, &config, (int)strtol(argv[1], NULL, 10), &trouble);
     if (outcome == CLAIM_SHARED)
         return STATUS_PASS;
     if (outcome == CLAIM_GRANTED && claim_publish(&taken, &trouble)) {

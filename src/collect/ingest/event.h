@@ -9,7 +9,7 @@
 typedef struct event {
     ingester *state;
     store *capture;
-    author *from;
+    recorded_process *from;
     const void *body;
     size_t tail_size;
     const char *texts[6]; /* NULL beyond those that its kind has */

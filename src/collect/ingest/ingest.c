@@ -212,7 +212,7 @@ static const struct layout {
     [GB_RECORD_GPU_HEALTH] = {on_gpu_health, sizeof(gb_gpu_health_record), 1, false},
 };
 
-bool ingest(ingester *state, author *from, const record *next)
+bool ingest(ingester *state, recorded_process *from, const record *next)
 {
     const struct layout *layout = &layouts[next->kind];
     if (layout->handle == NULL || next->size < layout->body_size)
@@ -248,7 +248,7 @@ void ingester_save(ingester *state)
     tally_save(&state->runs);
 }
 
-void ingester_save_author(ingester *state, const author *from, uint64_t dropped_events)
+void ingester_save_process(ingester *state, const recorded_process *from, uint64_t dropped_events)
 {
     store_do(state->capture, "update_process", INTEGER(from->process), INTEGER(from->runs),
              INTEGER(from->births), INTEGER(dropped_events), INTEGER(from->last_event_ns));

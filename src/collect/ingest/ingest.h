@@ -10,7 +10,7 @@
 typedef struct ingester {
     store *capture;
     uint64_t started_ns;
-    key_book keys;
+    key_table keys;
     stack_writer stacks;
     packer births;
     tally runs;
@@ -21,13 +21,13 @@ typedef struct ingester {
 void ingester_init(ingester *state, store *capture, uint64_t started_ns, const char *job_directory);
 
 /* Returns false if the record is malformed, or refers to something that was never defined. */
-bool ingest(ingester *state, author *from, const record *next);
+bool ingest(ingester *state, recorded_process *from, const record *next);
 
 /* Stores what is only in memory. Call it before each commit. */
 void ingester_save(ingester *state);
 
 /* Stores the process's totals. */
-void ingester_save_author(ingester *state, const author *from, uint64_t dropped_events);
+void ingester_save_process(ingester *state, const recorded_process *from, uint64_t dropped_events);
 
 void ingester_free(ingester *state);
 

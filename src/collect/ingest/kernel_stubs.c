@@ -25,7 +25,7 @@ static uint64_t key_of(const char *function, pool *memory)
     return key_text(key_text(0, STUB), start);
 }
 
-bool is_kernel_stub(key_book *keys, int64_t process, const char *function)
+bool is_kernel_stub(key_table *keys, int64_t process, const char *function)
 {
     if (function == NULL)
         return false;

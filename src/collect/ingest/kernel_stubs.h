@@ -7,6 +7,6 @@
 
 /* Give it each native function, or NULL, from the innermost frame outwards. A stub names its
  * kernel, which is how that is known when it comes. */
-bool is_kernel_stub(key_book *keys, int64_t process, const char *function);
+bool is_kernel_stub(key_table *keys, int64_t process, const char *function);
 
 #endif

@@ -1,11 +1,11 @@
 #include "src/collect/ingest/keys.h"
 
-void keys_init(key_book *keys, store *capture)
+void keys_init(key_table *keys, store *capture)
 {
-    *keys = (key_book){.capture = capture, .has_forgotten = store_do(capture, "has_keys") != 0};
+    *keys = (key_table){.capture = capture, .has_forgotten = store_do(capture, "has_keys") != 0};
 }
 
-static int64_t remember(key_book *keys, uint64_t scoped, int64_t row)
+static int64_t remember(key_table *keys, uint64_t scoped, int64_t row)
 {
     if (keys->rows.count >= MOST_KEYS_IN_MEMORY) {
         map_free(&keys->rows);
@@ -15,7 +15,7 @@ static int64_t remember(key_book *keys, uint64_t scoped, int64_t row)
     return row;
 }
 
-int64_t keys_find(key_book *keys, int64_t process, uint64_t key)
+int64_t keys_find(key_table *keys, int64_t process, uint64_t key)
 {
     uint64_t scoped = key_pair((uint64_t)process, key);
     int64_t row = map_get(&keys->rows, scoped);
@@ -24,7 +24,7 @@ int64_t keys_find(key_book *keys, int64_t process, uint64_t key)
     return remember(keys, scoped, store_do(keys->capture, "find_key", INTEGER(scoped)));
 }
 
-int64_t keys_add(key_book *keys, int64_t process, uint64_t key, int64_t row)
+int64_t keys_add(key_table *keys, int64_t process, uint64_t key, int64_t row)
 {
     uint64_t scoped = key_pair((uint64_t)process, key);
     if (row != 0)

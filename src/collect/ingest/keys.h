@@ -7,11 +7,11 @@
 #include "report/base/map.h"
 #include "report/store/store.h"
 
-typedef struct key_book {
+typedef struct key_table {
     store *capture;
     map rows;
     bool has_forgotten; /* the capture has keys that `rows` lacks */
-} key_book;
+} key_table;
 
 /* The scope of keys that come from content, and so mean the same in every process. */
 enum {
@@ -22,12 +22,12 @@ enum {
     MOST_KEYS_IN_MEMORY = 750 * 1000 /* 16 MB */
 };
 
-void keys_init(key_book *keys, store *capture);
+void keys_init(key_table *keys, store *capture);
 
 /* Returns 0 for a key that has no row. */
-int64_t keys_find(key_book *keys, int64_t process, uint64_t key);
+int64_t keys_find(key_table *keys, int64_t process, uint64_t key);
 
 /* Returns `row`. */
-int64_t keys_add(key_book *keys, int64_t process, uint64_t key, int64_t row);
+int64_t keys_add(key_table *keys, int64_t process, uint64_t key, int64_t row);
 
 #endif

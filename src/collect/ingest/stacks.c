@@ -16,7 +16,8 @@ typedef struct resolved_frame {
     const char *text;   /* its whole source, if that is in no file */
 } resolved_frame;
 
-static excerpt excerpt_for(stack_writer *writer, const author *from, const resolved_frame *frame)
+static excerpt excerpt_for(stack_writer *writer, const recorded_process *from,
+                           const resolved_frame *frame)
 {
     const char *file = frame->location.file, *text = frame->text;
     if (file == NULL || equals(frame->origin, "runtime"))
@@ -27,7 +28,8 @@ static excerpt excerpt_for(stack_writer *writer, const author *from, const resol
                       frame->module == NULL ? LANGUAGE_PYTHON : language_of(file));
 }
 
-static int64_t frame_row(stack_writer *writer, const author *from, const resolved_frame *frame)
+static int64_t frame_row(stack_writer *writer, const recorded_process *from,
+                         const resolved_frame *frame)
 {
     const symbol *location = &frame->location;
     bool has_offset = frame->module != NULL && location->line == 0;
@@ -78,7 +80,7 @@ static const char *locate(const char *file, const char *const directories[2], ch
     return file;
 }
 
-void store_python_frame(stack_writer *writer, const author *from,
+void store_python_frame(stack_writer *writer, const recorded_process *from,
                         const gb_python_frame_record *frame, const char *file, const char *function)
 {
     char path[PATH_MAX];
@@ -94,7 +96,7 @@ void store_python_frame(stack_writer *writer, const author *from,
     free(text);
 }
 
-void store_native_frame(stack_writer *writer, const author *from,
+void store_native_frame(stack_writer *writer, const recorded_process *from,
                         const gb_native_frame_record *frame, const char *module,
                         const char *build_id)
 {

@@ -10,29 +10,29 @@
 #include "src/source/excerpt.h"
 
 /* The process that a record came from. */
-typedef struct author {
+typedef struct recorded_process {
     int64_t process;
     int64_t started_at_ns;
     char directory[sizeof((gb_stream_page *)NULL)->directory + 1];
     int64_t runs;
     int64_t births;
     int64_t last_event_ns;
-} author;
+} recorded_process;
 
 typedef struct stack_writer {
     store *capture;
-    key_book *keys;
+    key_table *keys;
     const char *job_directory;
     symbolizer symbols;
     source_files sources;
 } stack_writer;
 
 /* A relative `file` is sought in the process's directory, and then in the job's. */
-void store_python_frame(stack_writer *writer, const author *from,
+void store_python_frame(stack_writer *writer, const recorded_process *from,
                         const gb_python_frame_record *frame, const char *file,
                         const char *function);
 
-void store_native_frame(stack_writer *writer, const author *from,
+void store_native_frame(stack_writer *writer, const recorded_process *from,
                         const gb_native_frame_record *frame, const char *module,
                         const char *build_id);
 

@@ -34,19 +34,19 @@ typedef struct block {
 } block;
 
 /* One signature's runs. */
-typedef struct account {
+typedef struct signature_tally {
     int64_t runs;
     run_sum unsaved;
     int64_t first_unsaved;
     int64_t gap_ns;
     run_row latest;
     enum {
-        LATEST_KEPT,     /* it is a row for good */
-        LATEST_HELD,     /* it is nowhere yet */
-        LATEST_STANDS_IN /* it is a row until a later run comes */
+        LATEST_KEPT,       /* it is a row for good */
+        LATEST_HELD,       /* it is nowhere yet */
+        LATEST_PROVISIONAL /* it is a row until a later run comes */
     } latest_is;
     block open;
-} account;
+} signature_tally;
 
 typedef struct session_sum {
     int64_t session;
@@ -106,7 +106,7 @@ static void save_block(tally *runs, block *open)
     open->has_changed = false;
 }
 
-static bool is_full(const tally *runs, const account *own, int64_t now_ns)
+static bool is_full(const tally *runs, const signature_tally *own, int64_t now_ns)
 {
     uint64_t length_ns = (uint64_t)now_ns - (uint64_t)own->open.begin_ns;
     uint64_t age_ns = (uint64_t)now_ns - (uint64_t)runs->first_begin_ns;
@@ -114,7 +114,7 @@ static bool is_full(const tally *runs, const account *own, int64_t now_ns)
            own->open.sum.runs >= MIN(own->runs / RUNS_PER_BLOCK, RUNS_PER_BLOCK);
 }
 
-static void add_to_block(tally *runs, account *own, const run_row *run)
+static void add_to_block(tally *runs, signature_tally *own, const run_row *run)
 {
     block *open = &own->open;
     int64_t latency_ns = latency_of(run);
@@ -136,14 +136,14 @@ static void add_to_block(tally *runs, account *own, const run_row *run)
         ->runs++;
 }
 
-static void save_account(tally *runs, account *own)
+static void save_signature(tally *runs, signature_tally *own)
 {
     const run_sum *sum = &own->unsaved;
     if (sum->runs == 0)
         return;
     if (own->latest_is == LATEST_HELD) {
         keep(runs, &own->latest);
-        own->latest_is = LATEST_STANDS_IN;
+        own->latest_is = LATEST_PROVISIONAL;
     }
     save_block(runs, &own->open);
     store_do(runs->capture, "add_to_signature", INTEGER(own->latest.signature),
@@ -155,8 +155,8 @@ static void save_account(tally *runs, account *own)
 
 void tally_save(tally *runs)
 {
-    each (own, runs->accounts)
-        save_account(runs, own);
+    each (own, runs->signatures)
+        save_signature(runs, own);
     store_waiting(runs);
     each (sum, runs->sessions)
         store_do(runs->capture, "add_to_session", INTEGER(sum->session), INTEGER(sum->prepare_ns));
@@ -165,21 +165,21 @@ void tally_save(tally *runs)
                  INTEGER(count->latency_ns), INTEGER(count->runs));
     table_clear(runs->sessions);
     table_clear(runs->latencies);
-    if (runs->accounts.count >= MOST_SUMS)
-        table_clear(runs->accounts);
+    if (runs->signatures.count >= MOST_SUMS)
+        table_clear(runs->signatures);
 }
 
 void tally_add(tally *runs, run_row *run)
 {
-    if (MAX(runs->accounts.count, MAX(runs->sessions.count, runs->latencies.count)) >= MOST_SUMS)
+    if (MAX(runs->signatures.count, MAX(runs->sessions.count, runs->latencies.count)) >= MOST_SUMS)
         tally_save(runs);
     run->id = ++runs->last_id;
     if (run->id == 1)
         runs->first_begin_ns = run->begin_ns;
-    account *own =
-        table_get(runs->accounts, run->signature,
+    signature_tally *own =
+        table_get(runs->signatures, run->signature,
                   {.runs = store_do(runs->capture, "runs_of_signature", INTEGER(run->signature))});
-    if (own->latest_is == LATEST_STANDS_IN)
+    if (own->latest_is == LATEST_PROVISIONAL)
         store_do(runs->capture, "remove_run", INTEGER(own->latest.id));
     if (own->latest_is != LATEST_KEPT)
         add_to_block(runs, own, &own->latest);
@@ -215,7 +215,7 @@ void tally_init(tally *runs, store *capture)
 void tally_free(tally *runs)
 {
     free(runs->waiting.items);
-    table_free(runs->accounts);
+    table_free(runs->signatures);
     table_free(runs->sessions);
     table_free(runs->latencies);
 }

@@ -35,7 +35,7 @@ typedef struct tally {
     int64_t last_id;
     int64_t first_begin_ns;
     ARRAY(value) waiting; /* rows that are not stored yet, one after another */
-    TABLE(struct account) accounts;
+    TABLE(struct signature_tally) signatures;
     TABLE(struct session_sum) sessions;
     TABLE(struct latency_count) latencies;
 } tally;

@@ -39,14 +39,14 @@ void *spool_map(const spool *from, const char *name, size_t size, bool is_writab
 }
 
 /* The job page gets its name only once it is whole. */
-static bool has_stunted_job(const spool *found)
+static bool has_truncated_job_page(const spool *found)
 {
     struct stat file;
     return fstatat(found->folder, GB_JOB_FILE, &file, AT_SYMLINK_NOFOLLOW) == 0 &&
            (!S_ISREG(file.st_mode) || (size_t)file.st_size < sizeof *found->job);
 }
 
-static bool take_up(spool *found, problem *trouble)
+static bool lock_and_map(spool *found, problem *trouble)
 {
     struct stat folder;
     if (fstat(found->folder, &folder) != 0 || folder.st_uid != geteuid() ||
@@ -54,7 +54,8 @@ static bool take_up(spool *found, problem *trouble)
         return fail(trouble, "cannot use %s: it is not a private folder of this user", found->path);
     found->is_locked = flock(found->folder, LOCK_EX | LOCK_NB) == 0 && !spool_was_deleted(found);
     found->job = spool_map(found, GB_JOB_FILE, sizeof *found->job, true);
-    return (found->job != NULL ? found->job->magic == GB_SPOOL_MAGIC : !has_stunted_job(found)) ||
+    return (found->job != NULL ? found->job->magic == GB_SPOOL_MAGIC
+                               : !has_truncated_job_page(found)) ||
            fail(trouble,
                 "cannot use %s: it is damaged, or from another version of graphbloat. Remove it.",
                 found->path);
@@ -75,7 +76,7 @@ bool spool_open(spool *found, const char *capture, bool create, problem *trouble
         return false;
     found->folder = open(folder.text, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (found->folder >= 0) {
-        if (take_up(found, trouble))
+        if (lock_and_map(found, trouble))
             return true;
         spool_close(found);
         return false;

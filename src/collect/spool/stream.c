@@ -48,7 +48,7 @@ bool stream_is_live(const stream *from)
         return false;
     int descriptor = openat(from->home->folder, page_name(from).text, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) /* the file has been deleted or shut away, but the writer has it mapped */
-        return process_mark((int)from->page->pid).pid != 0;
+        return process_identify((int)from->page->pid).pid != 0;
     bool is_locked = flock(descriptor, LOCK_SH | LOCK_NB) != 0;
     close(descriptor);
     return is_locked;

@@ -138,7 +138,7 @@ TEST(more_signatures_than_memory_holds_keep_their_totals)
     for (int round = 0; round < 2; round++)
         for (node fetch = 1; fetch <= SIGNATURES; fetch++)
             run(job, fetch, 2);
-    ck_assert_uint_lt(job->rows.runs.accounts.count, SIGNATURES);
+    ck_assert_uint_lt(job->rows.runs.signatures.count, SIGNATURES);
     const totals *sums = &judge(job, 0)->totals;
     ck_assert_int_eq(sums->runs, INT64_C(4) * SIGNATURES);
     ck_assert_int_eq(sums->run_ns, (INT64_C(4) * EXECUTE_NS + PREPARE_NS) * SIGNATURES);
@@ -148,7 +148,7 @@ TEST(more_signatures_than_memory_holds_keep_their_totals)
 TEST(a_key_that_memory_has_forgotten_is_found_in_the_capture)
 {
     script *job = script_start();
-    key_book *keys = &job->rows.keys;
+    key_table *keys = &job->rows.keys;
     keys_add(keys, 1, 1234, 77);
     for (uint64_t filler = 0; keys->rows.count < MOST_KEYS_IN_MEMORY; filler++)
         map_put(&keys->rows, filler, 1);

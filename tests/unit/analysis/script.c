@@ -107,7 +107,7 @@ const report *judge(script *job, int64_t exit_status)
 {
     problem trouble;
     ingester_save(&job->rows);
-    ingester_save_author(&job->rows, &job->writer, 0);
+    ingester_save_process(&job->rows, &job->writer, 0);
     if (exit_status != UNKNOWN) {
         store_do(job->capture, "end_job", INTEGER(job->clock_ns), INTEGER(exit_status), NOTHING);
         store_seal(job->capture);

@@ -20,7 +20,7 @@ typedef uint64_t node;
 typedef struct script {
     store *capture;
     ingester rows;
-    author writer;
+    recorded_process writer;
     uint64_t clock_ns;
     uint64_t keys;
     uint64_t graph, session, size; /* the current ones */
