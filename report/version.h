@@ -1,3 +1,4 @@
+/* graphbloat's version, which the command prints and each capture records. */
 #ifndef REPORT_VERSION_H
 #define REPORT_VERSION_H
 

@@ -58,7 +58,8 @@ int main(int argc, char **argv)
     if (equals(argv[0], SENTINEL_NAME))
         return sentinel_main();
     reserve_standard_descriptors();
-    /* So that a warning is one write, which the job's own output cannot cut in two. */
+    /* Standard error is buffered so that a warning is one write, which the job's own output cannot
+     * cut in two. */
     static char buffer[BUFSIZ];
     setvbuf(stderr, buffer, _IOFBF, sizeof buffer);
 

@@ -39,7 +39,8 @@ static void read_job(analysis_context *context, report *result)
         push(job->command, pool_copy(&result->memory, row_text(&row, "value")));
 }
 
-/* Version 1 of the capture knew a trace only by its body. */
+/* Sums the job's totals. A version 1 capture has no `traces` graphs, so its traces are counted from
+ * the function bodies that it recorded. */
 static void read_totals(const analysis_context *context, totals *sums)
 {
     int64_t function_bodies = 0;
@@ -102,7 +103,8 @@ static void doubt_the_view(store *capture, const analysis_options *asked, report
                           sums->dropped_events)});
 }
 
-/* A runtime that works eagerly may well build nothing, or only what it never calls. */
+/* Adds a reason if no runtime did any work. An eager runtime counts as working even if it built
+ * nothing, or built only what it never called. */
 static void doubt_the_work(const analysis_context *context, report *result)
 {
     const totals *sums = &result->totals;
@@ -137,7 +139,8 @@ static void find_all(analysis_context *context, depth how_deep, report *result)
     arrange_findings(result);
 }
 
-/* Every report sets the GPU's time beside the runs', so GPU work makes it read them all. */
+/* Fills in the profiles. A job with GPU work has all its runs read at any report depth, because
+ * every format shows the GPU's time beside the runs' time. */
 static void make_profiles(analysis_context *context, depth how_deep, report *result)
 {
     judge_gpu_view(context, result);

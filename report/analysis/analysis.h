@@ -1,4 +1,4 @@
-/* From a capture to a report. */
+/* The entry point of the analysis, which reads a capture, runs every rule and returns a report. */
 #ifndef REPORT_ANALYSIS_ANALYSIS_H
 #define REPORT_ANALYSIS_ANALYSIS_H
 
@@ -7,7 +7,7 @@
 #include "report/store/store.h"
 
 typedef enum depth {
-    DEPTH_FINDINGS, /* enough for a warning */
+    DEPTH_FINDINGS, /* only the findings, as for a live warning */
     DEPTH_REPORT,   /* also checks the file and the budgets, and profiles lines and ops */
     DEPTH_RUNS,     /* also reads every run */
 } depth;

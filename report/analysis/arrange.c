@@ -1,4 +1,4 @@
-/* Gives the rules' findings their ids, their order and their references to each other. */
+/* Gives findings their ids, their order and their references to each other. */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -32,7 +32,8 @@ static int by_importance(const void *left_finding, const void *right_finding)
     return order != 0 ? order : by_location(left, right);
 }
 
-/* Identical lines of one function are told apart by their order. */
+/* An id is a hash of the line's text, so it survives edits elsewhere. Identical lines of one
+ * function are told apart by their order. */
 void identify_findings(report *result)
 {
     map seen = {0};

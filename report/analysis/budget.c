@@ -1,12 +1,13 @@
-/* Holds the largest graph of each unit against the gate's budgets. */
+/* Checks the largest graph of each unit against the gate's budgets. */
 #include "report/analysis/findings.h"
 #include "report/base/figures.h"
 #include "report/base/strings.h"
 
 typedef TABLE(graph_line) graph_lines;
 
-/* The sites whose repeated additions the user has ignored, and which would otherwise let the length
- * of the job decide whether a budget holds. Other call paths to an ignored line still count. */
+/* Returns the sites that are left out of the budgets: those whose repeated additions the user has
+ * suppressed. Otherwise the length of the job would decide whether a budget holds. Other call paths
+ * to a suppressed line still count. */
 static map excused_sites(analysis_context *context, const report *result)
 {
     map lines = {0}, sites = {0};
@@ -21,8 +22,9 @@ static map excused_sites(analysis_context *context, const report *result)
     return sites;
 }
 
-/* Lines with the same text in the same function are one, as they are in a baseline. Returns how
- * many of the units are excused. */
+/* Adds `count` units to the site's entry in `lines`, unless the site is excused, and returns how
+ * many units were excused. Lines with the same text in the same function share an entry, as in a
+ * baseline. */
 static int64_t count_site(analysis_context *context, const map *excused, graph_lines *lines,
                           int64_t site, int64_t count)
 {
@@ -35,7 +37,7 @@ static int64_t count_site(analysis_context *context, const map *excused, graph_l
     return 0;
 }
 
-/* Counts what a forked child's graph had from its ancestors, like count_site. */
+/* Does what count_site does, for the units that a forked child's graph inherited. */
 static int64_t count_inherited(analysis_context *context, const map *excused, graph_lines *lines,
                                const graph_history *graph)
 {
@@ -67,7 +69,7 @@ static void list_lines(analysis_context *context, const map *excused, size_t gra
     table_free(lines);
 }
 
-/* Returns the size of each graph, to be freed. */
+/* Fills in `result->largest`. Returns the size of every graph, for the caller to free. */
 static int64_t *measure_largest(analysis_context *context, report *result)
 {
     const history *past = &context->past;
@@ -103,9 +105,9 @@ static int by_count(const void *left_line, const void *right_line)
                                        : frame_order(left->location, right->location);
 }
 
-/* Returns, for each of the graph's lines, what it had in the baseline. A line that is not there may
- * have been edited, and is then paired with one that has gone from its function: best, one as
- * large. */
+/* Returns, for each of the graph's lines, its count in the baseline. A line that the baseline lacks
+ * may have been edited, so it is paired with a line that has gone from the same function,
+ * preferably one with the same count. */
 static int64_t *counts_before(const largest_graph *graph, const baseline_unit *before)
 {
     enum {
@@ -137,7 +139,7 @@ static int64_t *counts_before(const largest_graph *graph, const baseline_unit *b
     return counts;
 }
 
-/* The finding is at the line that grew most or, with no baseline, at the largest. */
+/* Returns a budget finding at the line that grew most or, with no baseline, at the largest line. */
 static finding broken_budget(analysis_context *context, const largest_graph *graph,
                              const baseline_unit *before)
 {

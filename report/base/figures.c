@@ -36,7 +36,8 @@ figure figure_amount(double count, const char *units)
     return result;
 }
 
-/* Two or three significant digits, in the largest unit of which there is at least one. */
+/* Formats an amount with two or three significant digits, in the largest unit of which there is at
+ * least one. */
 static figure scaled(double amount, const scale *scales, size_t count)
 {
     size_t chosen = 0;

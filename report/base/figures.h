@@ -1,4 +1,5 @@
-/* Numbers as people read them. Each result is a value, so it can be used right in a printf. */
+/* Formats numbers for people. Each result is returned by value, so its text can go straight into a
+ * printf. */
 #ifndef REPORT_BASE_FIGURES_H
 #define REPORT_BASE_FIGURES_H
 

@@ -13,8 +13,8 @@
  * neither this user, root nor the folder's owner. */
 bool is_foreign_file(const char *path, const struct stat *entry);
 
-/* Gives the name that `path` leads to in the end, which need not exist. Fails at a planted link or
- * pipe. */
+/* Follows symbolic links, and sets `end` to the name that they lead to, which need not exist. Fails
+ * at a link or pipe that is_foreign_file rejects. */
 bool follow_links(const char *path, path_name *end, problem *trouble);
 
 #endif

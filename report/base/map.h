@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Zero-initialised, it is empty. */
+/* Zero-initialised, a map is empty. */
 typedef struct map {
     struct map_slot *slots;
     size_t capacity;
@@ -18,8 +18,8 @@ int64_t map_get(const map *table, uint64_t key);
 void map_put(map *table, uint64_t key, int64_t value);
 void map_free(map *table);
 
-/* These make one key of several things. Ids and digests come from them, so they must never change.
- */
+/* These hash several values into one key. Finding ids and capture digests come from them, so their
+ * results must never change. */
 uint64_t key_pair(uint64_t first, uint64_t second);
 uint64_t key_text(uint64_t first, const char *text); /* NULL is like "" */
 

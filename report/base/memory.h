@@ -1,5 +1,6 @@
-/* Memory for the command. Running out of it ends the process with a message, and is the one error
- * that is not returned: the job is another process, and the spool keeps what was not yet stored. */
+/* Allocation, growing arrays and pools for the command. Running out of memory ends the process with
+ * a message, and is the one error that is not returned. That is safe, because the job is another
+ * process and the spool keeps what was not yet stored. */
 #ifndef REPORT_BASE_MEMORY_H
 #define REPORT_BASE_MEMORY_H
 
@@ -8,7 +9,7 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-/* Returns `pointer`, which an allocation has just returned. */
+/* Returns `pointer`, the result of an allocation. Ends the process if it is NULL. */
 void *checked(void *pointer) __attribute__((returns_nonnull));
 
 /* Returns zeroed memory, to be freed with free. */
@@ -53,7 +54,7 @@ typedef ARRAY(void *) pool;
 /* Takes over `pointer`, which may be NULL, and returns it. */
 void *pool_adopt(pool *owner, void *pointer);
 
-/* Returns NULL for NULL. */
+/* Returns a copy of `text` that the pool owns, or NULL for NULL. */
 const char *pool_copy(pool *owner, const char *text);
 
 const char *pool_format(pool *owner, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -1,4 +1,4 @@
-/* File names. */
+/* Builds file names by value, with no allocation. */
 #ifndef REPORT_BASE_PATHS_H
 #define REPORT_BASE_PATHS_H
 
@@ -11,7 +11,7 @@ typedef struct path_name {
     char text[PATH_MAX + 64];
 } path_name;
 
-/* A name for the folder that holds `path`, which need not exist. */
+/* Returns a name for the folder that holds `path`, which need not exist. */
 static inline path_name folder_of(const char *path)
 {
     path_name folder;
@@ -19,7 +19,8 @@ static inline path_name folder_of(const char *path)
     return folder;
 }
 
-/* `path` as seen from `folder`, if it lies under it. `folder` may be NULL. */
+/* Returns `path` relative to `folder` if it lies under it, and else unchanged. `folder` may be
+ * NULL. */
 static inline const char *path_from(const char *folder, const char *path)
 {
     size_t length = folder != NULL ? strlen(folder) : 0;

@@ -1,4 +1,4 @@
-/* How an error travels up to the code that may print it. */
+/* Carries an error message from library code up to the code that prints it. */
 #ifndef REPORT_BASE_PROBLEM_H
 #define REPORT_BASE_PROBLEM_H
 

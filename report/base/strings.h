@@ -1,4 +1,4 @@
-/* The string tests that C lacks. NULL passes none of them. */
+/* The string comparisons that C lacks. Each returns false for a NULL text. */
 #ifndef REPORT_BASE_STRINGS_H
 #define REPORT_BASE_STRINGS_H
 

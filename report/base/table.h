@@ -35,7 +35,7 @@
 
 #define table_free(table) (free((table).items), map_free(&(table).numbers))
 
-/* Leaves it empty, and fit for use. */
+/* Empties the table, which can then be used again. */
 #define table_clear(table) (table_free(table), (table).items = NULL, (table).count = 0)
 
 #endif

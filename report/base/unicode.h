@@ -1,4 +1,4 @@
-/* Keeps the user's text harmless. Names and source lines may hold any bytes at all. */
+/* Makes the user's text safe to show. Names and source lines may hold any bytes at all. */
 #ifndef REPORT_BASE_UNICODE_H
 #define REPORT_BASE_UNICODE_H
 

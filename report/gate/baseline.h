@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct baseline_line {
-    uint64_t identity; /* these two are the keys of its frame */
+    uint64_t identity; /* frame_identity of the line, then frame_function_key */
     uint64_t function;
     int64_t count;
 } baseline_line;
@@ -26,7 +26,7 @@ typedef struct baseline_unit {
 /* Zero-initialised, it has no budgets. */
 typedef ARRAY(baseline_unit) baseline;
 
-/* `budgets` is to be freed even after a failure. */
+/* Reads the file into `budgets`, which the caller frees even after a failure. */
 bool baseline_read(baseline *budgets, const char *path, problem *trouble);
 
 /* Whether --update may write to `path`: it is missing, empty, or a baseline, however broken. */

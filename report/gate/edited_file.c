@@ -20,7 +20,8 @@ int line_number_at(const char *text, const char *position)
     return line;
 }
 
-/* It may be a pipe, so the size that counts is what has been read. */
+/* Reads the whole file, for the caller to free. It may be a pipe, so its size is known only once it
+ * has been read. */
 static char *read_bytes(const char *path, const char *what, size_t *size, problem *trouble)
 {
     FILE *file = fopen(path, "rbe");
@@ -37,7 +38,8 @@ static char *read_bytes(const char *path, const char *what, size_t *size, proble
     return ok ? bytes : NULL;
 }
 
-/* As PowerShell's > writes it. If it does not convert, its NULs are reported later. */
+/* Converts UTF-16, which PowerShell's > writes, to UTF-8. Text that does not convert is returned as
+ * it is, and its NUL bytes are reported later. */
 static char *from_utf16(char *bytes, size_t *size)
 {
     iconv_t converter = iconv_open("UTF-8", "UTF-16");

@@ -1,4 +1,4 @@
-/* What a capture is held to, beyond the rules that always apply. */
+/* The gate: the budgets and the ignore file that a user adds to the rules which always apply. */
 #ifndef REPORT_GATE_GATE_H
 #define REPORT_GATE_GATE_H
 
@@ -18,7 +18,7 @@ typedef struct gate {
     ignore_file ignored;
 } gate;
 
-/* Asks nothing more. Start any other from a copy of it. */
+/* The gate that asks for nothing more. Start any other gate from a copy of it. */
 extern const gate default_gate;
 
 /* The largest size that passes, for a graph that has `size` in the baseline. */

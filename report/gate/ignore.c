@@ -34,7 +34,7 @@ static char *without_comment(char *line)
     return trim(line);
 }
 
-/* Returns NULL for a pattern that is well formed. */
+/* Returns what is wrong with a pattern, or NULL if it is well formed. */
 static const char *fault_of(const char *pattern)
 {
     char *shown = printable(pattern);
@@ -77,8 +77,8 @@ static bool names_file_or_folder(const char *glob, const char *path)
     return fnmatch(glob, path, FNM_PATHNAME | FNM_LEADING_DIR) == 0;
 }
 
-/* As in .gitignore. Only the path within the repository is searched, or the folders above a
- * checkout would decide what is ignored. */
+/* Matches a pattern against the frame's path, as .gitignore does. Only the path within the
+ * repository is searched, so that the folders above a checkout cannot decide what is ignored. */
 static bool path_matches(const char *pattern, const frame *location)
 {
     const char *whole = location->file != NULL ? location->file : location->module,

@@ -17,7 +17,8 @@ typedef struct ignore_file {
     ARRAY(ignore_pattern) patterns;
 } ignore_file;
 
-/* `path` must outlive `file`, which is to be freed even after a failure. */
+/* Reads the patterns at `path`, which must outlive `file`. The caller frees `file` even after a
+ * failure. */
 bool ignore_read(ignore_file *file, const char *path, problem *trouble);
 
 bool ignore_matches(const char *pattern, const finding *found);

@@ -14,7 +14,8 @@ static int64_t largest_size(const report *result, const char *unit)
     return 0;
 }
 
-/* A budget is one finding wherever its largest line is, and its fix tells it from the other. */
+/* Returns the key under which findings are merged. A broken budget is one finding whichever line it
+ * blames, and its fix says which budget it is. */
 static uint64_t finding_key(merger *state, const finding *found, finding_kind kind)
 {
     uint64_t key = kind == KIND_BUDGET ? key_text(0, found->fix)
@@ -39,7 +40,7 @@ static void add_finding(finding *to, const finding *other)
     rank_set_join(&to->ranks, &other->ranks);
     if (to->kind == KIND_BUDGET)
         return;
-    /* As within a capture, a kept graph is told of as it is in one process. */
+    /* A kept autograd graph keeps the figures of one process, as it does within a capture. */
     if (!equals(to->unit, AUTOGRAD_UNIT))
         add_iterations(to, other);
     to->is_error |= other->is_error;
@@ -76,7 +77,8 @@ static void merge_finding(merger *state, finding found)
     finding_free(&found);
 }
 
-/* Leaves in `graph` the one that is not needed. */
+/* Keeps the larger of `graph` and the merged report's graph of that unit. The smaller one is left
+ * in `graph`, to be freed with its part. */
 static void merge_largest(merger *state, largest_graph *graph)
 {
     largest_graph *existing = NULL;
@@ -104,7 +106,7 @@ void merge_findings(merger *state)
         merge_largest(state, graph);
 }
 
-/* As within a capture, a line that is an error somewhere is not also `late`. */
+/* Whether a `late` note is dropped because the same line is an error in another part. */
 static bool is_outweighed(merger *state, const finding *found)
 {
     if (found->kind != KIND_LATE || found->stopped_job)

@@ -9,7 +9,7 @@
 #include "report/base/strings.h"
 
 enum {
-    WORDINGS_PER_CODE = 8 /* a thousand ranks may each have dropped another number of events */
+    WORDINGS_PER_CODE = 8 /* bounds the list, since each rank's message may hold another number */
 };
 
 uint64_t line_key(merger *state, const frame *location)
@@ -31,7 +31,8 @@ const char *part_label(merger *state)
     return ranks->count > 0 ? rank_set_name(ranks, &state->whole.memory) : state->name;
 }
 
-/* The command is that of the first, and the ending that of the first which did not end well. */
+/* Merges the job's summary. The command is that of the first part, and the exit status that of the
+ * first part which failed. */
 static void merge_job(merger *state)
 {
     job_summary *whole = &state->whole.job;
@@ -97,7 +98,8 @@ static void merge_reasons(merger *state)
     }
 }
 
-/* As in "ranks 1-2 of 4, a.db and 3 more captures: ". */
+/* Returns a prefix that names the parts which gave a reason, as in "ranks 1-2 of 4, a.db and 3 more
+ * captures: ". */
 static const char *name_sources(const shared_reason *shared, pool *memory)
 {
     const char *who = shared->capture;

@@ -1,5 +1,5 @@
-/* Finds the ranks that no capture holds. The captures are first told apart into jobs, so that one
- * which an earlier job left behind cannot stand in for a rank that is missing. */
+/* Finds the ranks that no capture holds. The captures are first grouped into jobs, so that a
+ * capture which an earlier job left behind cannot hide a missing rank. */
 #include <sys/param.h>
 
 #include "report/analysis/facts/thresholds.h"
@@ -31,7 +31,8 @@ static void add_capture(launch *job, const captured_ranks *entry)
     job->ended_s = MAX(job->ended_s, entry->ended_s);
 }
 
-/* The ranks of a job have one world size, and work at the same time. */
+/* Returns the job that `first` begins: the captures that have its world size, and overlap in
+ * time. */
 static launch next_launch(const captured_ranks *first, const captured_ranks *end)
 {
     launch job = {.first = first, .end = first, .ended_s = first->began_s};
@@ -60,7 +61,7 @@ static void judge_launch(const launch *job, const ranks_by_capture *present, rep
 {
     pool *memory = &result->memory;
     rank_set absent = rank_set_gaps(&job->ranks);
-    /* One RANK with no size proves no launcher: it may be that of a matrix. */
+    /* A single RANK with no world size may not come from a launcher. It may be a matrix's rank. */
     if (absent.count > 0 && (job->ranks.world_size > 0 || rank_set_size(&job->ranks) > 1))
         push(result->reasons, {"rank-missing", explain_absence(job, &absent, present, memory)});
     free(absent.items);

@@ -1,10 +1,11 @@
-/* Merges the profiles: tables by their rows' names, and samples by thinning them. The charts over
- * time are those of one part, since each has a clock of its own. */
+/* Merges the profiles. Tables are summed by their rows' names, and samples are thinned. The charts
+ * over time come from one part, since each part has a clock of its own. */
 #include <sys/param.h>
 
 #include "report/merge/merging.h"
 
-/* The row of `table`, an array of the whole, that has this key. A new one is made from the rest. */
+/* Returns the row with this key in `table`, an array of the merged report. A missing row is made
+ * from the initialiser that follows `key`. */
 #define row_of(state, table, key, ...)                                \
     __extension__({                                                   \
         uint64_t row_key = key_pair((uintptr_t) & (table), key);      \
@@ -54,7 +55,8 @@ static void merge_lines_and_ops(merger *state, profile *whole, const profile *pa
     whole->has_op_times |= part->has_op_times;
 }
 
-/* Percentiles do not add up. The slowest part's is the one that the others wait for. */
+/* Merges the signatures and the histogram. Percentiles cannot be summed, so they are those of the
+ * slowest part, which the others wait for. */
 static void merge_runs(merger *state, profile *whole, const profile *part)
 {
     each (ran, part->signatures) {
@@ -72,7 +74,7 @@ static void merge_runs(merger *state, profile *whole, const profile *part)
         whole->histogram[bin] += part->histogram[bin];
 }
 
-/* The part with the most errors and, among equals, the most units. */
+/* Takes the charts from the part with the most errors or, among equals, the most units. */
 static void choose_timeline(merger *state)
 {
     const totals *sums = &state->part->totals;
@@ -100,8 +102,8 @@ static int64_t work_length(const gpu_sample *work)
     return work->end_ns - work->begin_ns;
 }
 
-/* How many things each of the whole's samples is to stand for, now that there are `count`. It only
- * ever doubles, so that the samples so far can be thinned to it. */
+/* Returns how many runs or launches each merged sample stands for, now that there are `count` of
+ * them. The rate only ever doubles, so that the samples so far can be thinned to it. */
 static int64_t next_rate(int64_t rate, int64_t count)
 {
     while (rate < one_in(count))
@@ -186,7 +188,8 @@ void merge_profiles(merger *state)
     choose_timeline(state);
     merge_run_samples(state, whole, part);
     merge_gpu(state, &state->whole.gpu, &state->part->gpu);
-    /* Last, since the samples count from where these begin. */
+    /* The processes come last, since the part's samples were numbered from the count before
+     * them. */
     each (process, part->processes)
         push(whole->processes, *process)->command =
             intern(&state->texts, &state->whole.memory, process->command);

@@ -28,7 +28,8 @@ static int by_size_of_change(const void *left_change, const void *right_change)
     return order != 0 ? order : frame_order(left->location, right->location);
 }
 
-/* A late addition that has become growth is not fixed, nor is one that was growth new. */
+/* Returns a key by which a `late` finding matches a `growth` finding at the same line, so that a
+ * change from one to the other is not listed as a `late` that is fixed or new. */
 static uint64_t growth_key(const finding *found)
 {
     return key_pair(KIND_GROWTH, frame_identity(found->location));

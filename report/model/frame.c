@@ -23,7 +23,7 @@ uint64_t frame_line_key(const frame *location)
     return key_text(key_text((uint64_t)location->offset, location->module), location->function);
 }
 
-/* As it would come back from a baseline, which holds only valid UTF-8. */
+/* Hashes text as it would read back from a baseline, which holds only valid UTF-8. */
 static uint64_t key_valid_text(uint64_t key, const char *text)
 {
     char *valid = valid_utf8(text != NULL ? text : "");

@@ -1,4 +1,4 @@
-/* A place in the user's program. */
+/* A stack frame: a location in the watched program, with its line of source. */
 #ifndef REPORT_MODEL_FRAME_H
 #define REPORT_MODEL_FRAME_H
 
@@ -6,7 +6,8 @@
 
 #include "report/base/memory.h"
 
-/* Numbers that are not known have this value, except lines, which are 0. Strings are NULL. */
+/* The value of a number that is not known. An unknown line is 0 instead, and an unknown string is
+ * NULL. */
 #define UNKNOWN INT64_C(-1)
 
 typedef enum frame_origin {
@@ -31,13 +32,15 @@ typedef ARRAY(frame) frames;
 /* Stands for a site whose stack is not known. */
 extern const frame unknown_frame;
 
-/* The short file, else the file, else the module, else "?". */
+/* Returns the frame's short file name, else its file, else its module, else "?". */
 const char *frame_path(const frame *location);
 
-/* Equal for frames at the same line, or at the same address where there is no line. */
+/* Returns a key that is equal for frames at the same line, or at the same address if they have no
+ * line. */
 uint64_t frame_line_key(const frame *location);
 
-/* These stay the same when the checkout moves, or the line is moved, indented or commented on. */
+/* These return keys for the frame's function, and for the text of its line in that function. They
+ * stay the same when the checkout moves, or when the line is moved, indented or given a comment. */
 uint64_t frame_function_key(const frame *location);
 uint64_t frame_identity(const frame *location);
 

@@ -1,4 +1,4 @@
-/* What a job's GPUs did. Part of a report. */
+/* The part of a report that says what a job's GPUs did. */
 #ifndef REPORT_MODEL_GPU_PROFILE_H
 #define REPORT_MODEL_GPU_PROFILE_H
 
@@ -38,7 +38,8 @@ typedef struct gpu_profile {
     int64_t dropped_records;
     bool has_work; /* else all that follows is empty */
 
-    /* Sums over the processes: from the first work to the last, and while any was being done. */
+    /* The time from the first work to the last, and the time in which any work was running. Both
+     * are summed over the processes. */
     int64_t span_ns;
     int64_t busy_ns;
 
@@ -46,7 +47,8 @@ typedef struct gpu_profile {
     gpu_load copies;
     gpu_load memsets;
 
-    /* The longest first. The last two are of the work that a runtime tied to its nodes. */
+    /* Each list has the longest first. The last two cover only work that a runtime tied to its
+     * nodes. */
     gpu_shares by_kernel;
     gpu_shares by_direction;
     gpu_shares by_op;

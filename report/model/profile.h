@@ -1,4 +1,5 @@
-/* Where a job's units and time went, whatever its verdict. Part of a report. */
+/* The part of a report that says where a job's units and time went, whatever its verdict. A unit is
+ * what a runtime builds: a node, a trace, a compile or an autograd node. */
 #ifndef REPORT_MODEL_PROFILE_H
 #define REPORT_MODEL_PROFILE_H
 
@@ -12,7 +13,7 @@ enum {
     MOST_SAMPLES = 100 * 1000,
 };
 
-/* How many of `count` things each sample must stand for. */
+/* Returns how many of `count` things each sample must stand for, to keep within MOST_SAMPLES. */
 static inline int64_t one_in(int64_t count)
 {
     return count > 0 ? (count - 1) / MOST_SAMPLES + 1 : 1;
@@ -38,7 +39,8 @@ typedef struct op_profile {
     op_time executed;
 } op_profile;
 
-/* One row for the same fetches at the same line, and one for all of a line's one-off signatures. */
+/* The runs with the same fetches at the same line. All of a line's barely used signatures share one
+ * row. */
 typedef struct signature_profile {
     const char *label;
     const frame *location;
@@ -61,7 +63,8 @@ typedef struct process_profile {
     int64_t dropped_events;
 } process_profile;
 
-/* The highest value in each equal slice of the timeline, so that spikes survive, or UNKNOWN. */
+/* A curve of a chart. It holds the highest value in each equal slice of the timeline, so that
+ * spikes survive, or UNKNOWN. */
 typedef struct series {
     const char *label; /* either may be NULL */
     const frame *location;
@@ -71,7 +74,7 @@ typedef struct series {
 typedef ARRAY(series) series_list;
 
 typedef struct timeline {
-    const char *subject; /* of several captures, the one that it is of; else NULL */
+    const char *subject; /* in a merged report, the capture that is charted; else NULL */
     int64_t begin_ns;
     int64_t end_ns;
     int64_t first_run_ns;
@@ -94,10 +97,10 @@ typedef struct run_sample {
 } run_sample;
 
 typedef struct profile {
-    /* The largest first. */
+    /* Both tables have the largest first. */
     ARRAY(line_profile) lines;
     ARRAY(op_profile) ops;
-    bool has_op_times; /* and then those two are by time */
+    bool has_op_times; /* if so, they are sorted by time */
 
     /* These are filled in only at DEPTH_RUNS, or beside GPU work. */
     ARRAY(signature_profile) signatures;

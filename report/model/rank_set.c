@@ -22,7 +22,7 @@ static size_t range_reaching(const rank_set *set, int64_t rank)
     return low;
 }
 
-/* The new range swallows those that it touches, and takes their place. */
+/* Inserts a range, merging it with any that it overlaps or adjoins. */
 static void add_range(rank_set *set, rank_range range)
 {
     size_t begin = range_reaching(set, range.first - 1), end = begin;

@@ -1,4 +1,4 @@
-/* Some of the ranks of a job. */
+/* A set of a job's ranks, kept as ranges. */
 #ifndef REPORT_MODEL_RANK_SET_H
 #define REPORT_MODEL_RANK_SET_H
 
@@ -24,10 +24,11 @@ void rank_set_join(rank_set *set, const rank_set *other);
 bool rank_set_has(const rank_set *set, int64_t rank);
 int64_t rank_set_size(const rank_set *set);
 
-/* The ranks that it lacks of its world or, where that is not known, below its highest. */
+/* Returns the ranks that the set lacks: up to its world size or, if that is not known, up to its
+ * highest rank. */
 rank_set rank_set_gaps(const rank_set *set);
 
-/* "rank 3 of 8", "ranks 0-2, 5 of 8" or, past a line's worth, "ranks 0, 2, 4 and 497 more". */
+/* Returns "rank 3 of 8", "ranks 0-2, 5 of 8" or, for a long list, "ranks 0, 2, 4 and 497 more". */
 const char *rank_set_name(const rank_set *set, pool *memory);
 
 #endif

@@ -1,4 +1,4 @@
-/* What the analysis concludes from a capture, and all that a renderer may know. */
+/* The report: what the analysis concludes from a capture, and all that a renderer may know. */
 #ifndef REPORT_MODEL_REPORT_H
 #define REPORT_MODEL_REPORT_H
 
@@ -24,14 +24,14 @@ typedef struct op_count {
 
 typedef ARRAY(op_count) op_counts;
 
-/* A time in the life of one process. Zero-initialised, it is none. */
+/* A range of time in one process. Zero-initialised, it is empty. */
 typedef struct time_range {
     int64_t process;
     int64_t begin_ns;
     int64_t end_ns;
 } time_range;
 
-/* Notes are shown in this order. */
+/* The kinds of finding. Notes are shown in this order. */
 typedef enum finding_kind {
     KIND_GROWTH,
     KIND_CHURN,
@@ -57,7 +57,7 @@ typedef struct finding {
     const frame *loop;     /* NULL if no loop is known around it */
     frames stack;          /* innermost first */
     ARRAY(related_frame) related;
-    rank_set ranks; /* that it affects; empty with no launcher */
+    rank_set ranks; /* the ranks that it affects; empty with no launcher */
 
     int64_t added;
     int64_t bytes;
@@ -74,7 +74,7 @@ typedef struct finding {
     int64_t build_ns; /* spent on the line's traces or compiles, and in their calls */
     int64_t call_ns;
     time_range during;      /* from its first iteration to its last */
-    int64_t gpu_watched_ns; /* how much of that the GPU was watched for, and did nothing in */
+    int64_t gpu_watched_ns; /* how much of `during` the GPU was watched, and was idle */
     int64_t gpu_idle_ns;
 
     const char *cause;
@@ -104,7 +104,7 @@ typedef struct job_summary {
     int64_t duration_ns;
     bool is_complete;
     bool was_stopped;  /* by --finalize */
-    int64_t start_key; /* with `began_s`, tells the job from others */
+    int64_t start_key; /* with `began_s`, identifies the job */
     int64_t began_s;   /* by its host's clock, since 1970 */
     int64_t ended_s;
 
@@ -130,7 +130,8 @@ typedef struct graph_line {
     int64_t count;
 } graph_line;
 
-/* What budgets are about. Suppressed growth is left out, of `size` too. */
+/* The largest graph of one unit, which budgets are checked against. Suppressed growth is left out,
+ * of `size` too. */
 typedef struct largest_graph {
     const char *unit;
     const char *runtime;
@@ -156,18 +157,18 @@ typedef struct report {
 
 const char *finding_kind_name(finding_kind kind);
 
-/* A sentence on what the kind means. */
+/* Returns a sentence that says what the kind means. */
 const char *finding_kind_meaning(finding_kind kind);
 
 const char *verdict_name(verdict outcome);
 size_t count_errors(const findings *list);
 
-/* What the report's findings and reasons come to. */
+/* Returns the verdict that the report's findings and reasons add up to. */
 verdict verdict_of(const report *result);
 
 void op_counts_add(op_counts *ops, const char *op, int64_t count);
 
-/* Extends the stretch to `time_ns`, unless it is of another process. */
+/* Extends the range to include `time_ns`, unless the range is in another process. */
 void time_range_extend(time_range *during, int64_t process, int64_t time_ns);
 
 void finding_free(finding *found);

@@ -28,7 +28,8 @@ static void write_backticks(FILE *out, size_t count)
         fputc('`', out);
 }
 
-/* A pipe ends a table's cell even inside code. */
+/* Writes the user's text as inline code. In a table a pipe is escaped, since it ends the cell even
+ * inside code. */
 static void write_code(FILE *out, const char *text, bool is_in_table)
 {
     char *shown = shorten(printable(text), MAX_SPAN);

@@ -32,7 +32,7 @@ enum {
 /* Writes an entry at `end`, and returns the new end. `before` is all zeros for a pack's first. */
 unsigned char *birth_pack(unsigned char *end, const packed_birth *born, const packed_birth *before);
 
-/* With 0 for what is unknown. */
+/* What births must have in common to share a row. An unknown id is 0. */
 typedef struct birth_kind {
     int64_t graph;
     int64_t site;
@@ -45,7 +45,7 @@ typedef struct birth {
     packed_birth is;
 } birth;
 
-/* The columns of `births`, less the id. */
+/* The values for a row of `births`, without its id. */
 #define BIRTH_VALUES(kind, is)                                                                    \
     INTEGER((kind).graph), nonzero((kind).site), INTEGER((is).thread), INTEGER((is).runs_before), \
         INTEGER((is).time_ns), TEXT((kind).op), INTEGER((is).count), INTEGER((is).bytes),         \
@@ -63,7 +63,7 @@ typedef struct birth_reader {
     TABLE(birth_kind) kinds; /* of the rows that entries have named */
 } birth_reader;
 
-/* Texts go into `strings`. */
+/* Starts reading a capture's births. `strings` owns the texts that they point to. */
 birth_reader births_open(store *capture, pool *strings);
 
 /* Returns false, having closed the reader, after the last birth. */

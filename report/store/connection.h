@@ -1,4 +1,5 @@
-/* What the two halves of the store share: store.c has the file, statements.c what runs on it. */
+/* The store's state, shared by store.c, which opens the file, and statements.c, which queries
+ * it. */
 #ifndef REPORT_STORE_CONNECTION_H
 #define REPORT_STORE_CONNECTION_H
 
@@ -10,7 +11,7 @@
 
 typedef struct prepared {
     sqlite3_stmt *statement;
-    const char **column_names; /* the addresses that they have been asked for by */
+    const char **column_names; /* the string literals by which columns have been asked for */
 } prepared;
 
 struct store {

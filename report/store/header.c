@@ -69,7 +69,8 @@ static int64_t declared_size(const header *start)
     return (int64_t)number_at(start, PAGE_SIZE_AT, 2) * number_at(start, PAGE_COUNT_AT, 4);
 }
 
-/* In the middle of a commit, the header is ahead of the file, and there is a journal. */
+/* Whether the file is shorter than its header says. That is normal in the middle of a commit, when
+ * there is a journal. */
 static bool is_cut_short(const char *path, const header *start)
 {
     struct stat now;

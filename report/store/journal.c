@@ -11,7 +11,8 @@
 
 static const char *const suffixes[] = {"-journal", "-wal"};
 
-/* A journal's magic is zero until it has been synced. Its sector size is there from the start. */
+/* Whether the file begins as SQLite's journal or log does. A journal's magic is zero until it has
+ * been synced, but its sector size is there from the start. */
 static bool has_sqlite_header(const char *path)
 {
     struct {

@@ -1,5 +1,5 @@
-/* The files that SQLite keeps beside a capture, CAPTURE-journal and CAPTURE-wal. It takes whatever
- * has such a name for its own: it plays it into the capture, and deletes it. */
+/* Guards the files that SQLite keeps beside a capture, CAPTURE-journal and CAPTURE-wal. SQLite
+ * assumes that any file with such a name is its own, applies it to the capture, and deletes it. */
 #ifndef REPORT_STORE_JOURNAL_H
 #define REPORT_STORE_JOURNAL_H
 

@@ -1,4 +1,5 @@
-/* How the table `block_latencies` rounds. Part of the capture's format. */
+/* Rounds latencies for the table `block_latencies`. The rounding is part of the capture's
+ * format. */
 #ifndef REPORT_STORE_LATENCY_H
 #define REPORT_STORE_LATENCY_H
 

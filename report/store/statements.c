@@ -9,7 +9,8 @@ EMBED(reads_sql, "report/store/reads.sql");
 EMBED(writes_sql, "report/store/writes.sql");
 EMBED(old_causes_sql, "report/store/old_causes.sql");
 
-/* An unknown name gives its own text, which SQLite then reports as a syntax error. */
+/* Returns the SQL of a named statement. For an unknown name it returns the name, which SQLite then
+ * reports as a syntax error. */
 static const char *find_sql(const char *name)
 {
     char marker[64];
@@ -116,7 +117,8 @@ int64_t rows_finish(rows result)
     return first;
 }
 
-/* Columns are mostly read in order, and by the same literals as in the last row. */
+/* Returns the index of a named column. It is quickest when columns are read in order, with the same
+ * string literals as for the last row. */
 static int find_column(rows *result, const char *name)
 {
     if (result->column_names[result->next_column] == name)

@@ -58,7 +58,8 @@ typedef struct value {
 #define TEXT(string) ((value){VALUE_TEXT, 0, string}) /* NULL for NULL */
 #define BLOB(bytes, size) ((value){VALUE_BLOB, (int64_t)(size), (const char *)(bytes)})
 
-/* NULL for 0, which no id, line or position is. */
+/* Returns the number as a value, or SQL's NULL for 0, which is never an id, a line or a
+ * position. */
 static inline value nonzero(int64_t number)
 {
     return number != 0 ? INTEGER(number) : NOTHING;

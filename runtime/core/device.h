@@ -1,6 +1,6 @@
-/* The seam between a session and the hardware that it runs on. Each session has a device of its
- * own, which owns the memory of all its values. A device may work behind the host, but it works in
- * the order of the calls. Whatever fails here describes its failure. */
+/* The interface between a session and the hardware that it runs on. Each session has a device of
+ * its own, which owns the memory of all its values. A device may be asynchronous, but it works in
+ * the order of the calls. A function that fails sets mf_error. */
 #ifndef MF_DEVICE_H
 #define MF_DEVICE_H
 
@@ -17,20 +17,22 @@ struct mf_device {
     /* The data of a constant, in memory that lasts as long as the device. */
     void *(*constant)(mf_device *device, const mf_node *node);
 
-    /* Asked once for each node of a plan whose op computes, and is not MF_PORTABLE. */
+    /* Returns the kernel for a node. It is called once for each node of a plan whose op computes
+     * and is not MF_PORTABLE. */
     mf_kernel *(*kernel_for)(const mf_node *node);
 
-    /* From the host, within the device, and to the host. The host's side is done with on return. */
+    /* These copy from the host, within the device, and to the host. The host's buffer is no longer
+     * in use when they return. */
     bool (*upload)(mf_device *device, void *to, const void *from, size_t bytes);
     bool (*copy)(mf_device *device, void *to, const void *from, size_t bytes);
     bool (*download)(mf_device *device, void *to, const void *from, size_t bytes);
 
     void (*close)(mf_device *device);
 
-    /* The rest is only for a device that works behind the host. */
+    /* The remaining members are only for an asynchronous device. */
     bool is_asynchronous;
 
-    /* Whether the calling thread can use it. */
+    /* Whether the calling thread can use the device. */
     bool (*is_at_hand)(mf_device *device);
 
     /* Waits for all the work so far. */

@@ -4,7 +4,7 @@
 
 #include "miniflow.h"
 
-/* Returns false. */
+/* Sets the message, as printf would, and returns false. */
 bool mf_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Puts `culprit` before the message of a failure that has just happened. Returns false. */
@@ -13,8 +13,8 @@ bool mf_blame(const char *culprit);
 /* calloc, with the failure described. */
 void *mf_allocate(size_t count, size_t size);
 
-/* Returns `items`, perhaps moved, with room for `wanted` items of `size` bytes. What it adds is not
- * cleared. If it fails it returns NULL, and `items` stands. */
+/* Grows `items` to hold `wanted` items of `size` bytes, and returns it, perhaps moved. The new room
+ * is not cleared. On failure it returns NULL, and `items` is unchanged. */
 void *mf_reserve(void *items, size_t *capacity, size_t wanted, size_t size);
 
 #endif

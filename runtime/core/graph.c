@@ -165,7 +165,8 @@ static uint64_t target_of(const mf_node *node)
     return target;
 }
 
-/* An input from another scope runs once, however often the node that waits for it does. */
+/* Tells graphbloat of the new node, and of any input from another scope. Such an input runs once,
+ * however often the node that waits for it does. */
 static void announce(const mf_node *node, size_t data_bytes)
 {
     const gb_graph *watched = &node->graph->watched;

@@ -9,7 +9,7 @@ struct mf_node {
     mf_graph *graph;
     const mf_op *op;
     mf_node *scope;      /* marks the loop's test or body that it was built in; NULL outside */
-    const mf_op *effect; /* an op that changes state, which it is or waits for; or NULL */
+    const mf_op *effect; /* an op with a side effect that the node is, or waits for; or NULL */
     char *name;          /* may be NULL */
     mf_value value;
     mf_attributes attributes;
@@ -26,7 +26,7 @@ struct mf_graph {
     mf_value **arguments; /* scratch for the inputs of a new node */
     size_t argument_capacity;
     uint32_t state_count;
-    mf_node *scope; /* that new nodes go in */
+    mf_node *scope; /* the scope that new nodes go in */
     void *names;    /* the named nodes, as a tsearch tree */
     bool is_final;
     int holders; /* the user, and each session */
@@ -56,7 +56,8 @@ bool mf_infer(const mf_call *call, bool may_be_unknown);
 /* The index of the first node of the loop whose test or body `scope` marks. */
 uint32_t mf_loop_start(const mf_node *scope);
 
-/* For people: `Add "total"`, or `Add_12` for the twelfth node if it has no name. */
+/* Returns the node's name for messages: `Add "total"`, or `Add_12` for the twelfth node if it has
+ * no name. */
 mf_text mf_label(const mf_node *node);
 
 /* Describes a failure of `op` to be built. Returns NULL. */

@@ -1,5 +1,5 @@
-/* What an op is. Each has one MF_OP entry, beside its kernel, its gradient and its public function.
- * The linker gathers the entries into a table, so nothing else lists them. */
+/* The definition of an op. Each op has one MF_OP entry, beside its kernel, its gradient and its
+ * public function. The linker gathers the entries into a table, so nothing else lists them. */
 #ifndef MF_OPS_OP_H
 #define MF_OPS_OP_H
 
@@ -14,7 +14,7 @@ typedef struct mf_value {
     void *data;
 } mf_value;
 
-/* The arguments of an op that are not nodes. Saved files hold them as they lie here. */
+/* The arguments of an op that are not nodes. Saved files hold them in this layout. */
 typedef struct mf_attributes {
     mf_type type;
     mf_shape shape;
@@ -95,7 +95,7 @@ extern const mf_op *const mf_ops_end[] __asm__("__stop_mf_op_table");
 extern const mf_op mf_placeholder_op, mf_constant_op, mf_variable_op, mf_assign_op, mf_queue_op,
     mf_group_op, mf_scope_op;
 
-/* Parts that many ops share. The checks call the value by its `role` when they fail. */
+/* Pieces that many ops share. A check that fails names the value by its `role`. */
 
 bool mf_gives(const mf_call *call, mf_type type, mf_shape shape); /* returns true */
 bool mf_gives_nothing(const mf_call *call);

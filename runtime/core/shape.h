@@ -1,10 +1,10 @@
-/* Arithmetic on shapes, whose sizes may be MF_ANY. Whatever can fail here describes its failure. */
+/* Arithmetic on shapes, whose sizes may be MF_ANY. A function that fails sets mf_error. */
 #ifndef MF_SHAPE_H
 #define MF_SHAPE_H
 
 #include "miniflow.h"
 
-/* Of every type. */
+/* The size of an element, which is the same for every type. */
 #define MF_ELEMENT_SIZE ((size_t)4)
 
 typedef struct mf_text {
@@ -24,7 +24,7 @@ bool mf_shapes_agree(const mf_shape *left, const mf_shape *right);
 
 bool mf_shape_is_known(const mf_shape *shape);
 
-/* 0 if a size is unknown. */
+/* Returns the number of elements, or 0 if a size is unknown. */
 size_t mf_element_count(const mf_shape *shape);
 
 /* The size along the axis that is `back` from the last, which is 1 beyond the rank. */

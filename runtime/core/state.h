@@ -14,7 +14,7 @@ typedef struct mf_states {
 /* The node's state, made on first use, which then stays where it is. NULL if memory ran out. */
 mf_state *mf_state_of(mf_states *states, const mf_node *node);
 
-/* NULL unless the node is a variable that has been assigned. */
+/* Returns the node's value if it is a variable that has been assigned, and else NULL. */
 const mf_value *mf_assigned_value(const mf_states *states, const mf_node *node);
 
 void mf_states_free(mf_states *states);

@@ -1,6 +1,7 @@
-/* The nodes that some others need. Finding them takes no longer in a larger graph.
+/* A subgraph: the nodes that some other nodes need. Finding them takes no longer in a larger graph.
  *
- * A member's place in the list is its `slot`, so a graph has only one subgraph at a time. */
+ * A member's index in the list is kept in its `slot`, so a graph has only one subgraph at a
+ * time. */
 #ifndef MF_SUBGRAPH_H
 #define MF_SUBGRAPH_H
 

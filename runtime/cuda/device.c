@@ -52,8 +52,9 @@ static void note_exit(void)
     living_process = 0;
 }
 
-/* Exit handlers run from the last to the first, so this one runs before those of CUDA and cuBLAS,
- * which have started by now. A session that is freed later leaves its memory to the driver. */
+/* Arranges to learn when the process exits. Exit handlers run from the last to the first, so ours
+ * runs before those of CUDA and cuBLAS, which have started by now. A session that is freed later
+ * leaves its memory to the driver. */
 static void watch_for_exit(void)
 {
     living_process = getpid();
@@ -74,7 +75,8 @@ static bool find_device(void)
                                            : "the driver sees no GPU");
 }
 
-/* Which device is current is the thread's own business, so we do not change it. */
+/* Checks that the session's GPU is the thread's current one. It never changes which is current,
+ * since that is the program's choice. */
 static bool is_at_hand(mf_device *device)
 {
     int current = 0, ours = mf_cuda_of(device)->ordinal;
@@ -88,7 +90,8 @@ static bool is_at_hand(mf_device *device)
                    ours, current);
 }
 
-/* There is nobody to tell of a failure here, and what fails to be freed goes with the process. */
+/* Frees the device. A failure cannot be reported from here, and what is not freed goes with the
+ * process. */
 static void close_device(mf_device *device)
 {
     mf_cuda *cuda = mf_cuda_of(device);

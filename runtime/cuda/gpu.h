@@ -1,5 +1,5 @@
 /* The inside of the CUDA device. All of a session's work goes down one stream, in order, and the
- * host waits for it only when it needs an answer. Whatever fails here describes its failure. */
+ * host waits for it only when it needs an answer. A function that fails sets mf_error. */
 #ifndef MF_CUDA_GPU_H
 #define MF_CUDA_GPU_H
 
@@ -41,7 +41,7 @@ static inline mf_cuda *mf_cuda_of(mf_device *device)
     return (mf_cuda *)device;
 }
 
-/* device.c. `deed` completes "CUDA could not". */
+/* From device.c. These turn a status into mf_error, where `deed` completes "CUDA could not". */
 bool mf_cuda_did(cudaError_t status, const char *deed);
 bool mf_cublas_did(cublasStatus_t status, const char *deed);
 mf_text mf_cuda_label(const mf_node *node);

@@ -58,7 +58,7 @@ bool mf_cuda_upload(mf_device *device, void *to, const void *from, size_t bytes)
     return true;
 }
 
-/* By a kernel, which a fault can stop. */
+/* Copies with a kernel, so that an earlier fault can stop the copy. */
 bool mf_cuda_copy(mf_device *device, void *to, const void *from, size_t bytes)
 {
     mf_launch launch = {.threads = (uint32_t)(bytes / MF_ELEMENT_SIZE),
@@ -93,7 +93,8 @@ bool mf_cuda_clear_fault(mf_cuda *cuda)
                        "clear memory");
 }
 
-/* In the CPU's words. Plans last as long as their session, so the call is still there. */
+/* Sets mf_error for a fault, in the same words as the CPU uses. Plans last as long as their
+ * session, so the call is still there. */
 static bool describe(mf_fault fault)
 {
     const mf_call *call = fault.call;
@@ -141,7 +142,8 @@ static size_t size_of(const mf_tensor *tensor)
     return mf_element_count(&tensor->shape) * MF_ELEMENT_SIZE;
 }
 
-/* The last run's results may have been this one's feeds, but those are in the inbox by now. */
+/* Starts copying the results to the host. That may overwrite the last run's results, which may be
+ * this run's feeds, but those are in the inbox by now. */
 static bool ask_for_results(mf_cuda *cuda, mf_tensor *results, int count)
 {
     size_t bytes = 1; /* so that an empty result has an address */

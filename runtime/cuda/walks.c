@@ -121,7 +121,8 @@ static uint32_t chunks_in(uint32_t terms)
     return terms > 0 ? (terms - 1) / MF_CHUNK + 1 : 1;
 }
 
-/* The launch has its walks. Each pass writes its parts after those of the pass before. */
+/* Launches the passes of a reduction, whose walks are already set. Each pass writes its parts after
+ * those of the pass before. */
 static bool reduce(const mf_call *call, mf_kernel_id kernel, mf_launch *launch)
 {
     mf_cuda *cuda = mf_cuda_of(call->device);

@@ -34,7 +34,8 @@ static void put_string(writer *out, const char *string)
     put(out, string, strlen(string) + 1);
 }
 
-/* A piece at a time, since the host cannot read every device's memory. */
+/* Writes a variable a piece at a time, since the host cannot read every device's memory
+ * directly. */
 static bool put_variable(writer *out, const mf_value *value, mf_device *device)
 {
     char piece[32 * 1024];

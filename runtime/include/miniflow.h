@@ -243,7 +243,7 @@ mf_session *mf_session_new_on(mf_graph *graph, const char *device);
 /* Takes NULL. */
 void mf_session_free(mf_session *session);
 
-/* The caller gains no share in the graph, and does not free it for this call. */
+/* Returns the session's graph, which the caller borrows and must not free for this call. */
 mf_graph *mf_graph_of(const mf_session *session);
 
 /* Computes the fetches, running just the nodes that they need, in the order of their creation. The

@@ -134,7 +134,8 @@ static bool build_scopes(mf_node **inputs, mf_node **values, int count, mf_loop_
         if ((triples[i][CURRENT] = values[i]) == NULL)
             return false;
     }
-    /* By way of a node in the scope, whose input is checked for being in sight. */
+    /* The condition passes through a node in the scope, which checks that its input is visible
+     * there. */
     inputs[CONDITION] =
         mf_graph_add(graph, &(mf_recipe){&mf_next_iteration_op, MF_INPUTS(test(values, context))});
     if (inputs[CONDITION] == NULL || (inputs[BODY] = enter_scope(graph, IS_BODY)) == NULL)

@@ -64,7 +64,8 @@ static void choose_homes(mf_plan *plan)
             continue;
         mf_step *shared = shared_source(step);
         step->home = shared != NULL ? shared->home : take_buffer(step, free_lists);
-        step->home->pending += step->readers + step->is_kept; /* a read that never comes */
+        /* A kept value has one more read, so is never freed. */
+        step->home->pending += step->readers + step->is_kept;
         for (int i = 0; i < step->call.node->input_count; i++)
             finish_read(step->sources[i]->home, free_lists);
     }

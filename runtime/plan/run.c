@@ -77,9 +77,10 @@ static bool grow_feed_buffer(const mf_plan *plan, mf_step *step, size_t bytes)
     return true;
 }
 
-/* A feed is copied, because it may be a result of the last run, in a buffer that this one reuses.
- * That result may even be another feed's last value, which therefore stands: a kept feed goes to
- * the two halves of its buffer by turns, and a buffer is not freed as soon as it is outgrown. */
+/* Copies a feed into the plan, because it may be a result of the last run, in a buffer that this
+ * run reuses. That result may even be another feed's last value, which must then stay valid. So a
+ * kept feed alternates between the two halves of its buffer, and an outgrown buffer is not freed at
+ * once. */
 static bool take_feed(mf_plan *plan, mf_step *step, const mf_tensor *given)
 {
     size_t count = mf_element_count(&given->shape), bytes = count * MF_ELEMENT_SIZE;

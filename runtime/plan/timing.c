@@ -4,7 +4,8 @@
 
 #include "runtime/plan/step.h"
 
-/* The most that is lost if the job dies, or never frees its session. */
+/* How often times are reported, which is the most that is lost if the job dies or never frees its
+ * session. */
 static const uint64_t REPORT_INTERVAL_NS = UINT64_C(100) * 1000 * 1000;
 
 static uint64_t now_ns(void)
@@ -19,7 +20,8 @@ static bool catch_up(mf_device *device)
     return !device->is_asynchronous || device->wait(device);
 }
 
-/* On a device that works behind the host, an op runs alone, and its time lasts until it is done. */
+/* Runs a kernel and times it. On an asynchronous device it waits before and after, so that the op
+ * runs alone. */
 static bool run_timed(const mf_call *call)
 {
     mf_step *step = (mf_step *)call;

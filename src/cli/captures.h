@@ -1,4 +1,4 @@
-/* The captures that `report` and `check` read when they are given none. */
+/* Chooses the captures that `report` and `check` read when they are given none. */
 #ifndef SRC_CLI_CAPTURES_H
 #define SRC_CLI_CAPTURES_H
 
@@ -6,8 +6,9 @@
 
 typedef ARRAY(const char *) capture_names;
 
-/* graphbloat.db or, where there is none, the graphbloat.N.db that a launcher's ranks wrote, in the
- * order of N. Never empty. `memory` owns the names; free the list's `items`. */
+/* Returns graphbloat.db or, if there is none, the files graphbloat.N.db that a launcher's ranks
+ * wrote, in the order of N. The list is never empty. `memory` owns the names, and the caller frees
+ * the list's `items`. */
 capture_names default_captures(pool *memory);
 
 #endif

@@ -40,7 +40,8 @@ bool parse_count(const char *text, int64_t *count)
     return text[0] != '\0' && take_digits(&text, count) && *text == '\0';
 }
 
-/* Not strtod: 0.7 percent of 1,000 must be exactly 7. */
+/* Parses a percentage into millionths. It avoids strtod, since 0.7 percent of 1,000 must be exactly
+ * 7. */
 static bool parse_percent(const char *text, int64_t *growth)
 {
     *growth = 0;

@@ -62,7 +62,8 @@ void say_warnings(const report *result)
         say("warning: %s", *warning);
 }
 
-/* The caller frees `result`, even after a failure. */
+/* Analyses every capture, and merges the reports. The caller frees `result`, even after a
+ * failure. */
 static bool judge_all(const request *asked, const gate *rules, report *result, problem *trouble)
 {
     merger *all = merger_open(rules);

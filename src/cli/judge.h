@@ -1,4 +1,4 @@
-/* What the subcommands that read a capture have in common. */
+/* The output formats, and the steps that the subcommands which read captures have in common. */
 #ifndef SRC_CLI_JUDGE_H
 #define SRC_CLI_JUDGE_H
 
@@ -12,10 +12,11 @@ typedef struct format {
     comparison_renderer *render_diff; /* NULL if `diff` does not have this format */
 } format;
 
-/* Says what is wrong, and returns NULL, if there is no such format. */
+/* Returns the format with this name. If there is none, it prints the choices and returns NULL. */
 const format *find_format(const char *name, bool is_for_diff);
 
-/* Collects any leftovers, and analyses the capture. On success the caller frees `result`. */
+/* Stores any events that are still in the spool, and analyses the capture. On success the caller
+ * frees `result`. */
 bool judge_capture(const char *path, const analysis_options *asked, report *result,
                    problem *trouble);
 

@@ -10,7 +10,8 @@
 #include "report/store/store.h"
 #include "src/terminal/terminal.h"
 
-/* As when `--json train.py` was meant to be `--json report.json -- train.py`. */
+/* Files that a report never overwrites, as when `--json train.py` was meant to be `--json
+ * report.json -- train.py`. */
 #define SOURCE_FILES "*.@(py|ipynb|sh|c|cc|cpp|cu|h)"
 
 /* The file that writing to `path` would make or replace. */
@@ -62,7 +63,7 @@ bool output_open(output *to, const char *path, problem *trouble)
     bool exists = stat(path, &file) == 0;
     bool is_stream = starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/") ||
                      (exists && !S_ISREG(file.st_mode));
-    if (!is_stream) /* a link stays a link */
+    if (!is_stream) /* the draft goes beside the link's target, so a link stays a link */
         snprintf(to->draft.text, sizeof to->draft.text, "%.*s.new-%d", PATH_MAX, to->final.text,
                  getpid());
     FILE *stream = is_stream ? fopen(path, "ae") : fopen(to->draft.text, "wxe");

@@ -20,11 +20,11 @@ bool output_check(const char *path, problem *trouble);
 /* Whether the two names are the same file, or will be once it exists. Either may be NULL. */
 bool names_same_file(const char *first, const char *second);
 
-/* A NULL `path` is standard output. Render to `to->target`, and then close it. */
+/* Opens `path`, or standard output for NULL. Render to `to->target`, and then call output_close. */
 bool output_open(output *to, const char *path, problem *trouble);
 bool output_close(output *to, problem *trouble);
 
-/* Does all three. */
+/* Opens the output, renders the report to it, and closes it. */
 bool output_write(const char *path, renderer *render, const report *result, problem *trouble);
 
 #endif

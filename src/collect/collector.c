@@ -73,7 +73,7 @@ static void save_position(collector *state, const source *one)
     ingester_save_process(&state->rows, &one->writer, one->dropped);
 }
 
-/* `process` is 0 for a rank that is only known to have started. */
+/* Stores a rank. `process` is 0 for a rank that is only known to have started. */
 static void store_rank(collector *state, int64_t process, uint64_t word)
 {
     gb_rank rank = {.word = word};
@@ -123,7 +123,8 @@ static void open_new_streams(collector *state)
     free(names.items);
 }
 
-/* Memory that goes up and down is stored ever less often, but a new peak always is. */
+/* Stores the process's resident memory if it has changed enough. Memory that goes up and down is
+ * stored less often as the job ages, but a new peak always is. */
 static void sample_memory(collector *state, source *one)
 {
     int64_t bytes = process_resident_bytes((int)one->records.page->pid);
@@ -138,7 +139,7 @@ static void sample_memory(collector *state, source *one)
              INTEGER(bytes));
 }
 
-/* Returns whether there is more to read at once. */
+/* Stores a bounded number of the stream's records, and returns whether more are waiting. */
 static bool read_stream(collector *state, source *one)
 {
     bool is_live = stream_is_live(&one->records), is_whole = true;
@@ -235,7 +236,8 @@ static progress complete(collector *state, problem *trouble)
 {
     if (!store_losses(state, trouble))
         return COLLECT_FAILED;
-    /* The streams are about to be forgotten. If we die, the next collector must not miss them. */
+    /* The capture is about to forget its streams, so the spool's count of them is cleared first. If
+     * this collector then dies, the next one does not take them for lost. */
     uint32_t joined = atomic_exchange(&state->from->job->joined, 0);
     store_make_durable(state->capture);
     store_begin_writing(state->capture);
@@ -260,7 +262,7 @@ progress collector_step(collector *state, problem *trouble)
     if (result != COLLECT_WAITING || !is_over || state->sources.count > 0)
         return result;
 
-    /* A process that has counted itself in may be about to make its stream. */
+    /* A process that has joined the job may be about to make its stream, so wait briefly for it. */
     state->from->job->closing = true;
     for (int i = 0; i < LATE_STREAM_WAITS && result == COLLECT_WAITING && lacks_streams(state);
          i++) {

@@ -1,5 +1,6 @@
-/* Moves a job's events from its spool into its capture. The place reached in each stream is
- * committed with the rows, so a collector can be killed at any moment and another carry on. */
+/* The collector, which moves a job's events from its spool into its capture. The position reached
+ * in each stream is committed with the rows, so a collector can be killed at any moment and another
+ * can carry on. */
 #ifndef SRC_COLLECT_COLLECTOR_H
 #define SRC_COLLECT_COLLECTOR_H
 
@@ -15,8 +16,8 @@ typedef enum progress {
     COLLECT_COMPLETE, /* the capture is complete, and the spool is gone */
 } progress;
 
-/* `from` is locked and has a job page. It and `capture` must outlive the collector. Returns NULL if
- * they do not belong to the same job. */
+/* Starts a collector. `from` must be locked and have a job page, and it and `capture` must outlive
+ * the collector. Returns NULL if they do not belong to the same job. */
 collector *collector_open(const spool *from, store *capture, problem *trouble);
 
 /* Stores a bounded amount, and completes the capture if nothing more can come. */
@@ -25,10 +26,11 @@ progress collector_step(collector *state, problem *trouble);
 /* Stores, with the next step, that something of the job went unobserved. */
 void collector_doubt(collector *state, const char *message);
 
-/* Likewise, that the GPU was asked for and, unless `obstacle` is NULL, why it cannot be watched. */
+/* Stores, with the next step, that --gpu was given and, unless `obstacle` is NULL, why the GPU
+ * cannot be watched. */
 void collector_note_gpu(collector *state, const char *obstacle);
 
-/* How many births it has stored. */
+/* Returns how many births the collector has stored. */
 int64_t collector_additions(const collector *state);
 
 /* Takes NULL. */

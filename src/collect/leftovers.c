@@ -13,7 +13,7 @@ enum {
 
 progress collect_spool(const spool *locked, const char *capture, problem *trouble)
 {
-    /* A draft is left by a command that was killed as it started the job, or before. */
+    /* A draft remains if a command was killed before it had given the capture its name. */
     path_name draft = draft_name(capture, locked->job->started_ns);
     if (is_capture_of(draft.text, locked->job->started_ns)) {
         if (!publish_draft(draft.text, capture, trouble))

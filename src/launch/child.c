@@ -18,7 +18,8 @@
 #define PROBE_FOLDER "lib"
 #endif
 
-/* SIGCHLD is ours, and all others are the job's. Stopping and continuing work on the group. */
+/* Returns the signals that the wrapper waits for: its own SIGCHLD, and all others to pass them to
+ * the job. The job-control signals are left out, since they act on the whole group. */
 static sigset_t awaited_signals(void)
 {
     static const int job_control[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
@@ -49,7 +50,8 @@ static void append_to_variable(const char *name, const char *entry)
     pool_free(&memory);
 }
 
-/* Ours goes last, since an allocator or a sanitizer may need to be first. */
+/* Adds the probe to LD_PRELOAD. It goes last, since an allocator or a sanitizer may need to be
+ * first. */
 static void preload(char *probe)
 {
     if (strchr(probe, ' ') == NULL) {
@@ -72,7 +74,7 @@ static void pass_on(const gb_job_config *config, char *probe)
     preload(probe);
 }
 
-/* Returns errno from the exec, or 0 if it worked. */
+/* Forks and executes the command. Returns errno from the exec, or 0 if it worked. */
 static int spawn(child *job, char *const *command, char *probe, const gb_job_config *config)
 {
     int channel[2], error = 0;
@@ -150,7 +152,8 @@ int child_wait(child *job)
     child_outlives(job, -1);
     waitpid(job->pid, &status, 0);
     sentinel_stop(&job->group);
-    /* What ended the job is not also meant for the report, but a new signal is. */
+    /* Discard the pending signals, which were meant for the job. A new one ends the report as
+     * usual. */
     while (sigtimedwait(&awaited, NULL, &(struct timespec){0}) > 0)
         continue;
     sigprocmask(SIG_SETMASK, &job->original_mask, NULL);

@@ -18,15 +18,15 @@ typedef struct child {
 
 bool find_probe(char path[PATH_MAX], problem *trouble);
 
-/* Returns 0, or the exit status for the failure: 125, or 126 or 127 as env has them. With no
- * `ticket`, the job runs unwatched. */
+/* Starts the job. Returns 0, or the exit status for the failure: 125, 126 or 127, as env has them.
+ * If `config` is NULL, the job runs unwatched. */
 int child_start(child *job, char *const *command, const gb_job_config *config, problem *trouble);
 
-/* Passes on the signals that were meant for the job, and returns its wait status. */
+/* Waits for the job, passing on the signals that were meant for it, and returns its wait status. */
 int child_wait(child *job);
 
-/* Does the same until the job or `other`, another child or -1, has ended, and reaps neither.
- * Returns whether it was the other. */
+/* Passes on signals until the job or `other`, which is another child or -1, has ended. It reaps
+ * neither, and returns whether `other` ended first. */
 bool child_outlives(child *job, pid_t other);
 
 #endif

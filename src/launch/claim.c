@@ -71,7 +71,7 @@ static bool finish_earlier_job(const spool *earlier, const char *capture)
     problem ignored;
     progress result = collect_spool(earlier, capture, &ignored);
     if (result == COLLECT_FAILED && spool_job_is_over(earlier)) {
-        spool_remove(earlier); /* its capture is gone or damaged, and it is nothing alone */
+        spool_remove(earlier); /* its capture is gone or damaged, so it cannot be used */
         return true;
     }
     return result == COLLECT_COMPLETE;
@@ -103,8 +103,8 @@ static claim_outcome lock_spool(spool *events, const gb_job_config *config, prob
     return CLAIM_REFUSED;
 }
 
-/* A process that outlives the rest of its job adds to the job's capture. If that was never
- * completed, the spool that it was being filled from has been lost. */
+/* Lets a process that outlives the rest of its job add to the job's capture. If that capture was
+ * never completed, its spool has been lost, and it is marked as missing data. */
 static bool rejoin(const claim *taken, problem *trouble)
 {
     store *capture = store_open(taken->capture, trouble);
@@ -141,7 +141,9 @@ static claim_outcome begin_job(claim *taken, const gb_job_config *config, char *
     return CLAIM_NO_ROOM;
 }
 
-/* What is at the name must not pass for this job's capture, nor a later start for all of it. */
+/* Cleans up when there is no room to record. An earlier capture is retired, so that it cannot pass
+ * for this job's, and a note keeps a process that starts recording later from passing for the whole
+ * job. */
 static void give_up_recording(claim *taken, const gb_job_config *config, int worker)
 {
     problem ignored;

@@ -1,5 +1,5 @@
-/* Takes a capture's name for a new job. Nothing that is already there changes until the claim is
- * published, so a command that fails to start costs the user nothing. */
+/* A claim reserves a capture's name and spool for a new job. Nothing that is already there changes
+ * until the claim is published, so a command that fails to start costs the user nothing. */
 #ifndef SRC_LAUNCH_CLAIM_H
 #define SRC_LAUNCH_CLAIM_H
 
@@ -15,13 +15,13 @@ typedef struct claim {
 
 typedef enum claim_outcome {
     CLAIM_REFUSED,
-    CLAIM_NO_ROOM, /* no fault of the name: an earlier capture has been moved to CAPTURE.old */
+    CLAIM_NO_ROOM, /* the disk is full; any earlier capture has been moved to CAPTURE.old */
     CLAIM_GRANTED,
     CLAIM_SHARED, /* the same job already has a collector, and `taken` holds nothing */
 } claim_outcome;
 
-/* `ticket` must outlive the claim. `command` and `directory` describe the job, and `worker` is a
- * process that keeps it from being over. */
+/* Claims the capture that `config` names. `config` must outlive the claim. `command` and
+ * `directory` describe the job, which is not over while the process `worker` lives. */
 claim_outcome claim_capture(claim *taken, const gb_job_config *config, char *const *command,
                             const char *directory, int worker, problem *trouble);
 

@@ -21,7 +21,7 @@ enum {
     ANALYSIS_MS = 500,
     FIRST_RETRY_MS = 200, /* after the capture could not be written; it doubles */
     LAST_RETRY_MS = 60 * 1000,
-    REST_PER_ANALYSIS = 100, /* judging takes at most a hundredth of the time */
+    REST_PER_ANALYSIS = 100, /* live analysis takes at most a hundredth of the time */
     MOST_JUDGED_BYTES = 80 * 1000 * 1000,
 };
 
@@ -87,7 +87,8 @@ static void search_for_unwatched(collector_process *self)
     self->next_search_ns = gb_now_ns() + UNWATCHED_SEARCH_MS * MILLISECOND;
 }
 
-/* Lets the owner go, and with it whoever is reading the job's standard error. */
+/* Releases the job's owner, which is waiting for the collector, and whoever is waiting for the
+ * job's standard error to close. */
 static void settle(collector_process *self)
 {
     silence(STDERR_FILENO);
@@ -104,7 +105,8 @@ static void wait_for_stragglers(collector_process *self)
     usleep((is_settled ? STEP_MS : STEP_AT_END_MS) * 1000);
 }
 
-/* Steps are short at first, so that a short job gets its memory sampled too. */
+/* Returns the pause between two steps. It is short at first, so that a short job gets its memory
+ * sampled too. */
 static long pause_ms(const collector_process *self)
 {
     uint64_t age_ms = (gb_now_ns() - self->events->job->started_ns) / MILLISECOND;
@@ -129,7 +131,8 @@ static progress take_step(collector_process *self, progress last)
     return result;
 }
 
-/* Returns COLLECT_COMPLETE or COLLECT_FAILED. */
+/* Opens the capture and collects until it is complete or a step fails. Returns COLLECT_COMPLETE or
+ * COLLECT_FAILED. */
 static progress collect_until_failure(collector_process *self, const char *capture)
 {
     problem ignored;
@@ -149,8 +152,9 @@ static progress collect_until_failure(collector_process *self, const char *captu
     return result;
 }
 
-/* A full disk may be cleared, so it tries again for as long as the job runs. After that the spool
- * keeps the events, and whoever reads the capture next meets the cause. */
+/* The collector process's main loop. After a failure it tries again for as long as the job runs,
+ * since a full disk may be cleared. After that the spool keeps the events, and the next command to
+ * read the capture reports the cause. */
 static void follow(const claim *published, const gate *warnings, const char *gpu_obstacle)
 {
     collector_process self = {
@@ -173,7 +177,8 @@ static void follow(const claim *published, const gate *warnings, const char *gpu
 static void detach(const spool *events, bool keeps_standard_error)
 {
     setsid();
-    /* A batch system signals every process. Our work ends with the job's, so we can sit it out. */
+    /* A batch system signals every process. The collector ends when the job does, so it blocks them
+     * all. */
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, NULL);

@@ -20,7 +20,8 @@ enum {
     CUDA_ERROR_NO_DEVICE = 100,
 };
 
-/* CUPTI must not meet a driver that it cannot use: 13.2 then recurses until the job crashes. */
+/* Checks the driver's version. With a driver that is too old, CUPTI 13.2 recurses until the job
+ * crashes. */
 static bool is_new_enough(void *driver, problem *obstacle)
 {
     int (*get_version)(int *) = dlsym(driver, "cuDriverGetVersion");
@@ -49,8 +50,9 @@ static bool ask_driver(problem *obstacle)
     return is_new_enough(driver, obstacle);
 }
 
-/* A child asks, since the driver starts threads and we have yet to fork. If no answer comes, the
- * job's own processes will tell. */
+/* Whether there is a CUDA device. A child process asks the driver, since the driver starts threads
+ * and this process has yet to fork. If no answer comes, the job's own processes will report any
+ * problem. */
 static bool has_device(problem *obstacle)
 {
     problem *answer =

@@ -4,7 +4,8 @@
 
 #include "report/base/problem.h"
 
-/* Returns false, with the cause, if there is no hope of watching a GPU. `probe` is its path. */
+/* Returns false, with the cause, if no GPU can be watched. `probe` is the path of
+ * libgraphbloat.so. */
 bool gpu_can_be_watched(const char *probe, problem *obstacle);
 
 #endif

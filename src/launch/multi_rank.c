@@ -59,7 +59,7 @@ const char *name_for_rank(const char *name, pool *memory)
     return gb_expand_name(name, path) ? pool_copy(memory, path) : name;
 }
 
-/* mpirun and srun start the whole job, so a wrapper around them must see it all. */
+/* A wrapper around mpirun or srun starts the whole job, so it must see every rank. */
 bool is_part_of_a_job(const report *result)
 {
     return gb_own_rank().word != 0 || result->job.is_launched_by_host;

@@ -1,23 +1,26 @@
-/* How `run` behaves inside a launcher, as one of what may be a thousand that share a terminal and a
- * folder. Rank 0 speaks for them all, and the others say in a line what is wrong with their own. */
+/* How `run` behaves inside a launcher, where it may be one of a thousand ranks that share a
+ * terminal and a folder. Rank 0 prints the full report, and each other rank prints one line if
+ * something is wrong. */
 #ifndef SRC_LAUNCH_MULTI_RANK_H
 #define SRC_LAUNCH_MULTI_RANK_H
 
 #include "report/model/report.h"
 
-/* Whether this command is one of several ranks and, if so, not the first. */
+/* The first says whether this command is one of several ranks. The second says whether it is one of
+ * those, and not rank 0. */
 bool is_multi_rank(void);
 bool is_secondary_rank(void);
 
-/* Each of these says one line, or for a clean report none. */
+/* These print a live warning, or the final report, as one line. A clean report prints nothing. */
 void warn_in_a_line(const report *result, const finding *found);
 void report_in_a_line(const report *result, const char *capture);
 
-/* The name that a report of this rank is written to: in a crowd, %p, %h and %r are expanded. Takes
- * NULL. */
+/* Returns the file name for this rank's report. With several ranks, %p, %h and %r are expanded.
+ * `name` may be NULL. */
 const char *name_for_rank(const char *name, pool *memory);
 
-/* Whether the ranks that the job's capture lacks are those of other wrappers. */
+/* Whether this wrapper sees only part of its job, so that the ranks which its capture lacks belong
+ * to other wrappers. */
 bool is_part_of_a_job(const report *result);
 
 #endif

@@ -12,7 +12,7 @@
 #include "src/process/executable.h"
 
 enum {
-    MOST_INTERPRETERS = 5, /* these two as in Linux */
+    MOST_INTERPRETERS = 5, /* these two limits are Linux's */
     LONGEST_FIRST_LINE = 256,
 };
 
@@ -25,7 +25,7 @@ static bool is_runnable(const char *path)
     return stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0;
 }
 
-/* The result is empty if there is no such program. */
+/* Finds a program as execvp does. The result is empty if there is no such program. */
 static path_name find_on_path(const char *name)
 {
     if (contains(name, "/"))
@@ -67,7 +67,8 @@ static bool go_to_interpreter(path_name *program)
     return true;
 }
 
-/* Returns NULL unless running the file changes who we are: only then is LD_PRELOAD ignored. */
+/* Returns how running the file changes the process's privileges, which makes the dynamic linker
+ * ignore LD_PRELOAD, or NULL if it does not. */
 static const char *privilege_of(const char *path)
 {
     struct stat file;

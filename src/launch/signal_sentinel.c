@@ -7,7 +7,8 @@
 
 #include "src/launch/descriptors.h"
 
-/* `timeout` signals its child and then the group, and a scheduler one process after another. */
+/* How long the sentinel waits for its copy of a signal. `timeout` signals its child and then the
+ * group, and a scheduler signals one process after another. */
 enum {
     LAG_NS = 50 * 1000 * 1000
 };

@@ -6,12 +6,13 @@
 
 enum {
     POLL_MS = 100,
-    LOCK_ATTEMPTS = 50, /* a report may be collecting for the moment */
+    LOCK_ATTEMPTS = 50, /* another command may hold the lock for a moment */
     MOST_REPLACEMENTS = 5,
 };
 
-/* With no collector, a long job's spool would fill the disk. A successor gives no warnings, since
- * it does not know which have been given. Returns its id, or -1. */
+/* Starts a collector in place of one that died, since a long job's spool would otherwise fill the
+ * disk. The new one gives no warnings, because it does not know which have been given. Returns its
+ * id, or -1. */
 static pid_t start_replacement(const claim *published)
 {
     problem ignored;

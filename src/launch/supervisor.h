@@ -1,4 +1,4 @@
-/* Sees a started job through to its end, with a collector beside it. */
+/* Waits for a started job to end, and keeps a collector running beside it. */
 #ifndef SRC_LAUNCH_SUPERVISOR_H
 #define SRC_LAUNCH_SUPERVISOR_H
 

@@ -56,7 +56,8 @@ linkage linkage_of(const char *path)
     return found;
 }
 
-/* Stripping leaves these: the name that graphbloat.h looks up, and parts of the others' logs. */
+/* Looks for strings that survive stripping: the symbol that graphbloat.h looks up, and source paths
+ * in the log messages of TensorFlow and PyTorch. */
 static bool has_runtime_text(const char *bytes, size_t size)
 {
     static const char *const marks[] = {"gb_probe_v1", "tensorflow/core/common_runtime/",

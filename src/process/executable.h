@@ -1,4 +1,4 @@
-/* What a program's file says about whether the probe can get into it. */
+/* Reads a program's file to tell whether the probe can be loaded into it. */
 #ifndef SRC_PROCESS_EXECUTABLE_H
 #define SRC_PROCESS_EXECUTABLE_H
 

@@ -1,4 +1,4 @@
-/* What /proc says about other processes. */
+/* Reads what /proc says about other processes. */
 #ifndef SRC_PROCESS_PROCESS_H
 #define SRC_PROCESS_PROCESS_H
 
@@ -7,7 +7,8 @@
 
 #include "probes/spool/format.h"
 
-/* The mark of a process that is gone, or a zombie, is never alive. */
+/* Returns the id and start time that identify a process. The identity of a process that is gone, or
+ * is a zombie, is never alive. */
 gb_process_identity process_identify(int pid);
 bool process_is_alive(const gb_process_identity *identity);
 
@@ -20,10 +21,11 @@ typedef struct process_watch {
 
 process_watch process_begin_watch(const gb_process_identity *identity);
 
-/* Returns 0 if it is not known: before Linux 6.15, that is once the process has been waited for. */
+/* Returns the signal that killed the process, or 0 if none did or it is not known. Before Linux
+ * 6.15, it is not known once the process has been waited for. */
 int process_fatal_signal(const process_watch *watch);
 
-/* Returns 0 if it is not known. */
+/* Returns the process's resident memory, or 0 if it is not known. */
 int64_t process_resident_bytes(int pid);
 
 /* Returns /proc/PID/NAME with a NUL added, for the caller to free. It is empty if unreadable. */

@@ -35,7 +35,8 @@ static void add_children(int pid, pids *family)
     closedir(threads);
 }
 
-/* A linker, or our own collector, maps the same files only to read them. Cuts up `maps`. */
+/* Whether `maps`, the text of /proc/PID/maps, has a runtime mapped as code. A linker, or our own
+ * collector, maps the same files only to read them. The text is overwritten. */
 static bool runs_a_runtime(char *maps)
 {
     for (const char *line; (line = strsep(&maps, "\n")) != NULL;)
@@ -49,9 +50,10 @@ static bool has_text(const char *block, size_t size, const char *text)
     return memmem(block, size, text, strlen(text)) != NULL;
 }
 
-/* The environment is asked first: reading the maps of a large process holds up its threads. But a
- * process that sets its title overwrites it, and with no wrapper, /proc shows that of the owner and
- * its forks without the ticket that the owner made. */
+/* Whether the process has loaded a runtime but does not record into this job. Its environment is
+ * checked first, since reading the maps of a large process holds up its threads. The environment
+ * alone is not enough: a process that sets its title overwrites it and, with no wrapper, /proc does
+ * not show the job configuration that the owner added to its own. */
 static bool is_unwatched(int pid, int owner)
 {
     size_t size, owner_size;
@@ -72,7 +74,8 @@ static bool is_unwatched(int pid, int owner)
     return result;
 }
 
-/* Many static programs are only tools or launchers, and are no reason to doubt. */
+/* Whether the process is a static program with a runtime inside. Many static programs are only
+ * tools or launchers, and those do not make a job inconclusive. */
 static bool is_static_runtime(int pid, map *harmless)
 {
     char path[64];

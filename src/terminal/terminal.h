@@ -1,4 +1,4 @@
-/* Messages for the person at the terminal. */
+/* Prints messages for the person at the terminal. */
 #ifndef SRC_TERMINAL_TERMINAL_H
 #define SRC_TERMINAL_TERMINAL_H
 
@@ -13,10 +13,10 @@ bool wants_colour(FILE *stream);
 /* Writes one line to standard error, whatever bytes the arguments hold. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* Says the problem, and returns `status`. */
+/* Prints the problem, and returns `status`. */
 int complain(const problem *trouble, int status);
 
-/* Says what getopt_long, which returned `code`, did not like, and returns `status`. */
+/* Prints why getopt_long, which returned `code`, rejected an option, and returns `status`. */
 int complain_of_option(const char *subcommand, int code, char *const *argv, int status);
 
 #endif

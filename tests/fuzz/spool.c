@@ -132,24 +132,24 @@ static void write_spool(const spool *home, input script)
 int fuzz_spool(const uint8_t *data, size_t size)
 {
     problem trouble = {""};
-    gb_job_config ticket;
+    gb_job_config config;
     claim taken;
-    gb_job_config_create(&ticket, scratch_capture().text);
-    ticket.started_ns = 1;
-    unlink(ticket.capture);
-    bool ok = claim_capture(&taken, &ticket, (char *[]){"job", NULL}, "/", getpid(), &trouble) ==
+    gb_job_config_create(&config, scratch_capture().text);
+    config.started_ns = 1;
+    unlink(config.capture);
+    bool ok = claim_capture(&taken, &config, (char *[]){"job", NULL}, "/", getpid(), &trouble) ==
                   CLAIM_GRANTED &&
               claim_publish(&taken, &trouble);
     if (ok) {
         write_spool(&taken.events, (input){data, data + size});
         gb_phase_end_job(taken.events.job, 0);
-        ok = collect_spool(&taken.events, ticket.capture, &trouble) == COLLECT_COMPLETE;
+        ok = collect_spool(&taken.events, config.capture, &trouble) == COLLECT_COMPLETE;
     }
     spool_close(&taken.events);
     if (!ok) {
         fprintf(stderr, "the capture was not completed: %s\n", trouble.text);
         abort();
     }
-    judge_and_render(ticket.capture);
+    judge_and_render(config.capture);
     return 0;
 }

@@ -1,10 +1,12 @@
-/* Replays a capture's births, merged with the few runs that can end a round. */
+/* Builds the history by replaying a capture's births in order, together with the few runs that can
+ * end a round. */
 #include "report/analysis/facts/history.h"
 
 #include "report/base/intern.h"
 #include "report/store/births.h"
 
-/* A run that follows its thread's additions, or is the first of its signature. */
+/* A run that can end a round: it follows its thread's additions, or is the first run of its
+ * signature. */
 typedef struct boundary_run {
     size_t graph;
     int64_t thread;
@@ -183,7 +185,7 @@ static void play_boundary(replay *state, const boundary_run *run)
     round_history *fetched = run->is_first ? round_holding(state, run->graph, run->newest) : NULL;
     if (fetched != NULL) {
         fetched->uses += run->uses;
-        end_round(state, fetched, run); /* if one thread builds and another runs */
+        end_round(state, fetched, run); /* for when one thread builds and another runs */
     }
     if (payer == NULL)
         payer = fetched;
@@ -213,7 +215,8 @@ static size_t open_round(replay *state, size_t graph, int64_t thread, int64_t ru
     return index;
 }
 
-/* The rounds of several threads interleave, so this one may be a little way back. */
+/* Returns the site's share of a round, and adds it in order if it is new. The rounds of several
+ * threads interleave, so it may not be the last. */
 static round_share *find_share(site_additions *at_site, size_t round)
 {
     size_t index = at_site->shares.count;
@@ -262,8 +265,8 @@ static void play_birth(replay *state, graph_history *graph, const birth *born)
         at_site->cause = born->kind.cause;
 }
 
-/* Sums the uses, and keeps only the touches of sites that repeat: a loop's first round often
- * begins with the building of the whole model, which is no part of the loop. */
+/* Sums each graph's uses, and keeps only the references made by sites that repeat. A loop's first
+ * round often begins with the building of the whole model, which is no part of the loop. */
 static void sum_up(history *past)
 {
     each (round, past->rounds) {

@@ -1,4 +1,5 @@
-/* The ranks of one capture: which there are, which a finding affects, and which did nothing. */
+/* Reads the ranks of one capture, and says which of them a finding affects and which did
+ * nothing. */
 #include "report/analysis/facts/context.h"
 #include "report/base/strings.h"
 
@@ -8,7 +9,8 @@ enum activity {
     BUILT_NODES = 4
 };
 
-/* Ranks of different sizes are of different launches, as when a script calls mpirun twice. */
+/* Returns the set of ranks with this world size, and adds it if it is new. Different sizes mean
+ * different launches, as when a script calls mpirun twice. */
 static rank_set *world_of_size(worlds *all, int64_t size)
 {
     each (world, *all)
@@ -48,7 +50,7 @@ static uint64_t rank_key(int64_t rank, int64_t world_size)
     return key_pair((uint64_t)rank, (uint64_t)world_size);
 }
 
-/* What the processes of each rank did, as `deed`s. */
+/* Returns a map from each rank to what its processes did, as `activity` flags. */
 static map read_activities(const analysis_context *context)
 {
     map activities = {0};
@@ -64,7 +66,7 @@ static map read_activities(const analysis_context *context)
     return activities;
 }
 
-/* As for a whole job, a rank that works eagerly may well build nothing. */
+/* A rank worked if it ran a graph, or if it used an eager runtime and built no nodes. */
 static bool is_work(int64_t activities)
 {
     return (activities & RAN) != 0 || activities == WAS_USED;

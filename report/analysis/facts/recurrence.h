@@ -1,5 +1,5 @@
-/* Whether something that a program did again and again was going on, or had settled. Time is
- * counted in runs, never by the clock, so that the answer is the same on every machine. */
+/* Decides whether something that a program did repeatedly was still going on, or had stopped. Time
+ * is counted in runs, never by the clock, so that the answer is the same on every machine. */
 #ifndef REPORT_ANALYSIS_FACTS_RECURRENCE_H
 #define REPORT_ANALYSIS_FACTS_RECURRENCE_H
 

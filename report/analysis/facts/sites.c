@@ -32,9 +32,10 @@ static const frame *read_loop(rows *row, const frame *inside, pool *memory)
     return loop;
 }
 
-/* The loop is sought from the blamed frame outwards, in code of the same origin: a library's loop
- * over its callbacks is not the user's loop. A comprehension serves only if no statement does,
- * since it usually builds the arguments of one step. */
+/* Reads a site's stack, and finds its blamed frame and its loop. The loop is sought from the blamed
+ * frame outwards, in code of the same origin, since a library's loop over its callbacks is not the
+ * user's loop. A comprehension is used only if there is no loop statement, since it usually builds
+ * the arguments of one step. */
 static site_view read_site(site_cache *sites, int64_t site)
 {
     site_view view = {0};

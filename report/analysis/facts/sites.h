@@ -1,4 +1,5 @@
-/* Turns a site into what a finding shows: its stack, the blamed frame, and the loop around it. */
+/* Turns a site, which is the id of a call stack, into what a finding shows: the stack, the frame to
+ * blame, and the loop around it. */
 #ifndef REPORT_ANALYSIS_FACTS_SITES_H
 #define REPORT_ANALYSIS_FACTS_SITES_H
 
@@ -20,7 +21,7 @@ typedef struct site_cache {
 
 site_view site_look_up(site_cache *sites, int64_t site);
 
-/* The blamed frame, or `unknown_frame`. */
+/* Returns the site's blamed frame, or `unknown_frame`. */
 const frame *site_location(site_cache *sites, int64_t site);
 
 /* Returns a finding at the site, with every figure unknown. */

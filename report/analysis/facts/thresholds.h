@@ -3,39 +3,46 @@
 #define REPORT_ANALYSIS_FACTS_THRESHOLDS_H
 
 enum {
-    /* Twice may be a train and an eval mode. A third time, with nothing gained, is a loop. */
+    /* The fewest repeats that can be growth. Two may be a train and an eval mode, but a third that
+     * is barely used is a loop. */
     FEW_REPEATS = 3,
 
-    /* Stages may each close their session and restore a checkpoint, but there are two or three. */
+    /* The repeats needed when each one closes its session. Stages of training may do that and
+     * restore a checkpoint, but there are only two or three. */
     FEW_RESTARTS = 4,
 
-    /* Programs have fewer stages than this, even where each serves many runs. */
+    /* The repeats needed when each one serves many runs. Programs have fewer stages than this. */
     ENOUGH_REPEATS = 10,
 
-    /* A job that has not ended well might yet have settled. This outlasts sixteen towers. */
+    /* The repeats needed when the job has not ended well, and so might yet have settled. It is more
+     * than the sixteen towers of a multi-GPU model. */
     ENOUGH_REPEATS_SO_FAR = 20,
 
-    /* More shapes than a model has layers of different sizes, or than anyone pads to. */
+    /* The number of builds of one function that is suspect. It is more shapes than a model has
+     * sizes of layer, or than anyone pads to. */
     MANY_BUILDS = 20,
 
-    /* No set-up has so many steps of one kind. By now the cost is real even if it stops. */
+    /* The repeats that are an error even if they then stop. No set-up has so many steps of one
+     * kind, and by now the cost is real. */
     VERY_MANY_REPEATS = 64,
 
-    /* Visiting each of a model's variables or layers adds less than the model, or a little more. A
-     * long sweep that multiplies the graph by this much is over its data. */
+    /* The factor by which one long sweep must multiply a graph to be growth. A sweep over a model's
+     * variables or layers adds about the model's size at most, so a larger one is over data. */
     SWEEP_GROWTH_FACTOR = 4,
 
-    /* No stage needs this much new constant data, however many runs it serves. */
+    /* The bytes of new constants per repeat that no stage needs, however many runs it serves. */
     MUCH_DATA_PER_REPEAT = 1000 * 1000,
 
-    /* A steady loop has half its repeats in the second half of its time, and one that settles has
-     * none. One in four lies between, and admits one in three. */
+    /* A loop persists if one in this many of its repeats is in the second half of its time. A
+     * steady loop has half of them there, and one that settles has none. */
     SECOND_HALF_ONE_IN = 4,
 
-    /* The runs after a loop that evaluate, save and print do not mean that it settled. */
+    /* The runs allowed after a loop's last repeat, to evaluate, save and print, before the loop
+     * counts as having settled. */
     CLOSING_RUNS = 5,
 
-    /* A save takes a run or two, and a one-off evaluation a few. A stage serves dozens. */
+    /* The most runs with which a graph is barely used. A save takes a run or two, and a one-off
+     * evaluation a few, but a stage of training serves dozens. */
     BARELY_USED_RUNS = 5,
 
     /* A running sum of losses is often printed and reset every ten steps. An epoch is longer. */
@@ -62,18 +69,21 @@ enum {
     /* With this much saved for backward, a job cannot afford to wait for those counts. */
     MUCH_SAVED_DATA = 1000 * 1000 * 1000,
 
-    /* Each open session has its own threads and its own copy of the variables. */
+    /* The number of open sessions from one line that is noted. Each has its own threads and its own
+     * copy of the variables. */
     MANY_OPEN_SESSIONS = 10,
 
-    /* Below this many runs, their overhead adds up to a fraction of a second at most. */
+    /* The fewest runs of a small plan that are noted. The overhead of fewer adds up to a fraction
+     * of a second at most. */
     MANY_RUNS = 1000,
 
-    /* Such a plan does microseconds of arithmetic, which is no more than it costs to ask for it. */
+    /* The largest plan that counts as small. It does microseconds of arithmetic, which is no more
+     * than it costs to start the run. */
     SMALL_PLAN_NODES = 256,
     SMALL_PLAN_BYTES = 64 * 1024,
 
-    /* Ranks that work together overlap in time. This allows for their hosts' clocks, and for ranks
-     * that never meet. */
+    /* The gap between two captures that makes them different jobs. Ranks that work together overlap
+     * in time, but their hosts' clocks differ, and some ranks never wait for each other. */
     SECONDS_BETWEEN_JOBS = 30,
 };
 

@@ -1,5 +1,5 @@
-/* Gathers the trails that end in one line into one finding: `growth` if any of them is, else
- * `late` if any added to a graph that had run. */
+/* Makes one finding of all the sites that are blamed on one line: `growth` if any of them grows a
+ * graph, or else `late` if any added to a graph that had run. */
 #include "report/analysis/nodes/advice.h"
 #include "report/analysis/nodes/cost.h"
 #include "report/analysis/nodes/growth.h"
@@ -52,7 +52,8 @@ static void judge_additions(additions_by_line *state, const site_additions *at_s
     }
 }
 
-/* A line may also be reached by call paths that do no harm, as a helper is during set-up. */
+/* Whether a site counts towards its line's finding. A line may also be reached by call paths that
+ * do no harm, as a helper is during set-up. */
 static bool takes_part(const line *at, const site_additions *at_site)
 {
     return at->is_growth ? at_site->is_growing : at_site->is_late;
@@ -84,7 +85,8 @@ static void count_iterations(finding *found, const additions_by_line *state, con
     table_free(shares);
 }
 
-/* A call path that grows a graph on one rank may be taken only once on another. */
+/* Adds the ranks that the finding affects. Each is judged alone, since a call path that grows a
+ * graph on one rank may be taken only once on another. */
 static void name_ranks(finding *found, const analysis_context *context, const line *at)
 {
     if (context->ranks.count == 0)

@@ -16,13 +16,14 @@ static uint64_t series_key(const graph_history *graph)
     return key_pair((uint64_t)graph->process, (uint64_t)graph->site);
 }
 
-/* A graph that grows runs each plan once too, but that is its growth's doing. */
+/* A growing graph also runs each plan once, but it is reported as growth and not as churn. */
 static bool is_barely_used(const graph_history *graph)
 {
     return graph->runs > 0 && graph->runs <= BARELY_USED_RUNS && !graph->has_growth;
 }
 
-/* Graphs that are built ahead, with no run between them, are one repeat. */
+/* Whether the graph starts another repeat. Graphs that are built ahead, with no run between them,
+ * count as one. */
 static bool is_new_repeat(const graph_series *graphs, const graph_history *graph)
 {
     const repeat_times *before = &graphs->barely_used;
@@ -62,7 +63,7 @@ static bool *judge_graphs(const analysis_context *context)
 
 typedef TABLE(finding) findings_by_line;
 
-/* Returns NULL if the graph's line is unknown. */
+/* Returns the finding for the line that opened the graph, or NULL if that line is unknown. */
 static finding *finding_for(analysis_context *context, findings_by_line *lines,
                             const graph_history *graph)
 {

@@ -10,8 +10,9 @@ static int64_t median(int64_t *values, size_t count)
     return values[count / 2];
 }
 
-/* A plan that runs once has no steady time to compare with. Those of one line do the same work,
- * though, so whatever one of them took beyond the fastest was overhead. */
+/* Returns the shortest execution among a line's plans that ran only once. Such a plan has no steady
+ * time to compare with, but those of one line do the same work, so any time beyond the shortest was
+ * overhead. */
 static int64_t fastest_one_off(const history *past, const round_share *shares, size_t count)
 {
     int64_t fastest = INT64_MAX;

@@ -1,4 +1,5 @@
-/* What a line's additions cost in time. This explains a finding, and never decides one. */
+/* Measures the time that a line's additions cost. This explains a finding, and never decides
+ * one. */
 #ifndef REPORT_ANALYSIS_NODES_COST_H
 #define REPORT_ANALYSIS_NODES_COST_H
 

@@ -6,8 +6,8 @@
 /* The first round of each of a site's repeats. */
 typedef ARRAY(const round_history *) repeats;
 
-/* Marks the round's touches of nodes older than the trail as belonging to `repeat`, and returns
- * whether any was new to it. */
+/* Marks the nodes that the round works on, and that are older than the site's first addition, as
+ * belonging to `repeat`. Returns whether any of them was new to that repeat. */
 static bool mark_older_nodes(const round_history *round, const site_additions *at_site,
                              map *last_repeat, int64_t repeat)
 {
@@ -20,8 +20,9 @@ static bool mark_older_nodes(const round_history *round, const site_additions *a
     return any_new;
 }
 
-/* Rounds that each work on another of the nodes that were there before are one sweep over the
- * model, which its size bounds, and count as one repeat. So do rounds with no run between them. */
+/* Groups a site's rounds into repeats. Rounds that each work on a different one of the older nodes
+ * are one sweep over the model, which the model's size bounds, so they count as one repeat. So do
+ * rounds with no run between them. */
 static repeats find_repeats(const history *past, const site_additions *at_site)
 {
     repeats starts = {0};
@@ -39,8 +40,9 @@ static repeats find_repeats(const history *past, const site_additions *at_site)
     return starts;
 }
 
-/* Use is counted for all that the graph gained from one repeat to the next, so that a stage's
- * initializer or saver shares in the many runs of the stage's train op. */
+/* Whether most repeats served only a few runs. Uses are counted for all that the graph gained from
+ * one repeat to the next, so that a stage's initializer or saver shares in the many runs of the
+ * stage's train op. */
 static bool are_barely_used(const repeats *starts, const graph_history *graph)
 {
     size_t barely_used = 0;
@@ -52,8 +54,9 @@ static bool are_barely_used(const repeats *starts, const graph_history *graph)
     return 2 * barely_used > starts->count;
 }
 
-/* A stage builds on the one before. A trial closes its session, and the next has no use for any
- * of its nodes. */
+/* Whether each repeat's session was closed before the next one ran. That marks the trials of a
+ * search, which leave their nodes unused, whereas a stage of training builds on the stage
+ * before. */
 static bool each_starts_over(const repeats *starts)
 {
     for (size_t i = 1; i < starts->count; i++) {
@@ -75,7 +78,8 @@ static size_t repeats_needed(const site_additions *at_site, const repeats *start
     return each_starts_over(starts) ? FEW_RESTARTS : ENOUGH_REPEATS;
 }
 
-/* A graph that grew all its life is bloated even if the job then went on with another. */
+/* Whether the repeats went on to the end of the process, or of the graph's use. A graph that grew
+ * all its life is bloated even if the job then went on with another. */
 static bool persists(const repeats *starts, const graph_history *graph)
 {
     repeat_times times = {0};
@@ -89,7 +93,7 @@ static bool persists(const repeats *starts, const graph_history *graph)
 
 static bool multiplies_graph(const history *past, const site_additions *at_site)
 {
-    int64_t added = 0; /* after the first round, which may hold the model too */
+    int64_t added = 0; /* leaves out the first round, which may hold the model too */
     for (size_t i = 1; i < at_site->shares.count; i++) {
         const round_history *round = &past->rounds.items[at_site->shares.items[i].round];
         if (round->runs_before > past->rounds.items[at_site->shares.items[i - 1].round].runs_before)
@@ -105,8 +109,7 @@ bool additions_are_growth(const history *past, const site_additions *at_site, bo
     const graph_history *graph = &past->graphs.items[at_site->graph];
     repeats starts = find_repeats(past, at_site);
     bool is_growth;
-    if (!at_site
-             ->is_late) /* it grew beside another graph's runs, and may be a model in the making */
+    if (!at_site->is_late) /* it grew while another graph ran, as a new model does */
         is_growth = starts.count >= VERY_MANY_REPEATS && graph->runs == 0;
     else if (at_site->shares.count >= VERY_MANY_REPEATS &&
              (starts.count >= FEW_REPEATS || multiplies_graph(past, at_site)))

@@ -4,7 +4,8 @@
 #include "report/analysis/nodes/nodes.h"
 #include "report/base/figures.h"
 
-/* Recording a run falls in the gap after it, so a shorter gap than this may be all our own. */
+/* The shortest gap between runs that is reported. The probe records a run in the gap after it, so a
+ * shorter gap may be only that. */
 enum {
     SHORTEST_REAL_GAP_NS = 500
 };
@@ -66,7 +67,7 @@ void find_run_overhead(analysis_context *context, report *result)
         at->run_ns += row_integer(&row, "total_ns");
     }
     each (at, lines)
-        if (at->found.iterations > 0) /* as it is in any capture that is not damaged */
+        if (at->found.iterations > 0) /* only a damaged capture has none */
             push(result->findings, describe_line(at, &result->memory));
     table_free(lines);
 }

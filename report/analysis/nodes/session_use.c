@@ -5,7 +5,7 @@
 
 /* The sessions that one site opened on one graph. */
 typedef struct session_series {
-    int64_t reopenings; /* sessions opened after a run that followed the one before */
+    int64_t reopenings; /* sessions opened with a run since the one before */
     int64_t last_runs_before;
 } session_series;
 
@@ -30,7 +30,7 @@ static size_t note_open(line *at, int64_t process, int64_t opened_ns, int64_t cl
     return at->open_until.count;
 }
 
-/* Returns whether this session is one too many. */
+/* Counts a session, and returns whether it is one too many. */
 static bool note_session(line *at, session_series *same, const graph_history *graph, rows *row)
 {
     int64_t runs_before = row_integer(row, "runs_before");

@@ -1,5 +1,6 @@
-/* When the GPUs were busy: in all, for each run, and while each finding's loop went round. One pass
- * over the work in the order of its beginning, in which work that overlaps counts once. */
+/* Measures how long the GPUs were busy: in all, for each run, and during each finding's loop. It
+ * makes one pass over the work in the order in which it began, and work that overlaps counts
+ * once. */
 #include <sys/param.h>
 
 #include "report/analysis/profile/profile.h"
@@ -17,7 +18,7 @@ typedef struct finding_time {
 
 typedef struct process_time {
     bool has_work;
-    bool is_whole; /* nothing that it did is known to be missing */
+    bool is_whole; /* none of its GPU work is known to be missing */
     int64_t begin_ns;
     coverage busy;
     ARRAY(finding_time) finding_times;
@@ -38,7 +39,8 @@ typedef struct gpu_timer {
     int64_t seen;
 } gpu_timer;
 
-/* Returns the beginning of the part that was not covered yet. */
+/* Adds the work's time to `busy`. Returns when the part of it that overlaps no earlier work
+ * begins. */
 static int64_t cover(coverage *busy, const gpu_sample *work)
 {
     int64_t from_ns = MIN(MAX(work->begin_ns, busy->until_ns), work->end_ns);
@@ -117,8 +119,9 @@ static void take_work(gpu_timer *state, rows *row)
         cover(&table_get(state->run_times, run, {.run = run})->busy, &work);
 }
 
-/* Lost work would pass for idleness. So would the time before the first work, when the GPU was not
- * yet in use and, if the job was cut short, the time after the last that was handed over. */
+/* Sets the process's totals, and the idle time of its findings. Lost work would look like idle
+ * time, so a process that lost any gets no figure. The time before the first work is left out for
+ * the same reason and, if the job was cut short, so is the time after the last. */
 static void conclude(const gpu_timer *state, const process_time *process)
 {
     gpu_profile *gpu = &state->result->gpu;

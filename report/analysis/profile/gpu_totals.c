@@ -1,4 +1,5 @@
-/* How well the GPUs were seen, and their work summed by kernel, direction, op type and line. */
+/* Says how completely the GPUs were watched, and sums their work by kernel, direction, op type and
+ * line. */
 #include "report/analysis/profile/profile.h"
 #include "report/base/strings.h"
 

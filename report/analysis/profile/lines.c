@@ -1,4 +1,4 @@
-/* The profile's tables of lines and of op types. */
+/* Builds the profile's tables of lines and of op types. */
 #include <string.h>
 
 #include "report/analysis/profile/profile.h"

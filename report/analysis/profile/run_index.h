@@ -1,4 +1,4 @@
-/* Finds the run during which something was asked for. */
+/* Finds the run that was in progress at a given time, as when GPU work was launched. */
 #ifndef REPORT_ANALYSIS_PROFILE_RUN_INDEX_H
 #define REPORT_ANALYSIS_PROFILE_RUN_INDEX_H
 

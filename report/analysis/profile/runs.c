@@ -1,4 +1,5 @@
-/* The parts of the profile that need every run: signatures, processes, latencies and samples. */
+/* Builds the parts of the profile that need every run: signatures, processes, latencies and
+ * samples. */
 #include <inttypes.h>
 
 #include "report/analysis/facts/thresholds.h"
@@ -9,7 +10,7 @@ enum {
     CHARTED = 4
 };
 
-/* So many runs took this long. */
+/* The number of runs that took one length of time. */
 typedef struct latency {
     int64_t time_ns;
     int64_t runs;
@@ -136,7 +137,8 @@ static void chart_run(timeline *span, const group *same, const run_sample *run)
         series_note(&span->gpu.items[same->chart - 1], span, run->begin_ns, run->gpu_ns);
 }
 
-/* `run` is the slowest of `count`. */
+/* Keeps the slowest run of every `runs_per_sample`. `run` stands for `count` runs, of which it is
+ * the slowest. */
 static void sample_run(run_profiler *state, const run_sample *run, int64_t count)
 {
     profile *figures = &state->result->profile;
@@ -179,7 +181,8 @@ static void read_runs(run_profiler *state)
     }
 }
 
-/* A block is charted and sampled by its slowest run. */
+/* Reads the runs that the collector summed into blocks. A block is charted and sampled by its
+ * slowest run. */
 static void read_blocks(run_profiler *state)
 {
     profile *figures = &state->result->profile;
@@ -204,7 +207,7 @@ static int by_time(const void *left, const void *right)
     return ORDER(((const latency *)left)->time_ns, ((const latency *)right)->time_ns);
 }
 
-/* By nearest rank. */
+/* Returns a percentile of the group's sorted latencies, by the nearest-rank method. */
 static int64_t percentile(const group *same, int64_t percent)
 {
     double reached = 0, wanted = (double)same->row.runs * (double)percent;

@@ -3,7 +3,7 @@
 #include "report/store/births.h"
 
 enum {
-    NAMED_LINES = 6, /* as many as there are colours to tell apart */
+    NAMED_LINES = 6, /* as many as the chart has colours */
     LAYERS = NAMED_LINES + 1
 };
 
@@ -54,7 +54,8 @@ static void name_layer(series_list *live, map *layer_by_line, const frame *locat
     series_add(live, NULL, location);
 }
 
-/* Layer 0 is for all other lines. Growing lines get their own first, and then the largest. */
+/* Chooses the lines that get a layer of the chart to themselves: growing lines first, and then the
+ * largest. Layer 0 holds all other lines. */
 static map choose_layers(report *result)
 {
     series_list *live = &result->profile.over_time.live;
@@ -95,7 +96,8 @@ static void note_change(analysis_context *context, const map *layer_by_line, cha
     push(*all, happened);
 }
 
-/* At one moment, births come first and ends last. */
+/* Orders changes by time. Among those at one moment, births come first and the ends of graphs
+ * last. */
 static int by_time(const void *left_change, const void *right_change)
 {
     const change *left = left_change, *right = right_change;
@@ -171,7 +173,8 @@ void timeline_begin(analysis_context *context, report *result)
     map_free(&layer_by_line);
 }
 
-/* A sample holds until the next, since none is stored while memory stays the same. */
+/* A sample's value lasts until the next sample, since none is stored while memory stays the
+ * same. */
 void timeline_add_memory(timeline *span, store *capture, int64_t process, int64_t last_ns,
                          const char *label)
 {

@@ -1,10 +1,11 @@
-/* The profile's series over time. */
+/* Builds the profile's series over time, which the charts draw. */
 #ifndef REPORT_ANALYSIS_PROFILE_TIMELINE_H
 #define REPORT_ANALYSIS_PROFILE_TIMELINE_H
 
 #include "report/analysis/profile/profile.h"
 
-/* Sets the span, and fills in the live units. Needs the findings and the profile's lines. */
+/* Sets the timeline's span, and fills in the live units. Call it once the findings and the
+ * profile's lines are there. */
 void timeline_begin(analysis_context *context, report *result);
 
 /* Adds a series with no values. The pointer is good until the list grows. */

@@ -1,4 +1,4 @@
-/* Loads the builds, and sorts them into strands. */
+/* Loads the builds, and sorts them into series. */
 #include "report/analysis/retracing/builds.h"
 
 #include "report/base/strings.h"

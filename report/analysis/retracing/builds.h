@@ -1,4 +1,4 @@
-/* A job's traces and compiles, arranged for judging. A strand is the builds of one piece of code at
+/* A job's traces and compiles, arranged for judging. A series is the builds of one piece of code at
  * one site in one process, whichever function objects they were made for. */
 #ifndef REPORT_ANALYSIS_RETRACING_BUILDS_H
 #define REPORT_ANALYSIS_RETRACING_BUILDS_H
@@ -51,7 +51,7 @@ void build_history_free(build_history *all);
 
 bool reached_limit(const build_series *sequence);
 
-/* KIND_GROWTH, KIND_CHURN, or KIND_LATE for a strand that is no error. */
+/* KIND_GROWTH, KIND_CHURN, or KIND_LATE for a series that is no error. */
 finding_kind judge_series(const build_series *sequence, bool job_has_ended);
 
 #endif

@@ -1,4 +1,4 @@
-/* Gathers the strands of builds that end in one line into one finding: `growth` or `churn` if any
+/* Gathers the series of builds that end in one line into one finding: `growth` or `churn` if any
  * of them is, else `late` if a function was built again after its runtime's first call. */
 #include "report/analysis/retracing/builds.h"
 #include "report/analysis/retracing/retracing.h"
@@ -86,7 +86,7 @@ static uint64_t call_key(analysis_context *context, const build_series *sequence
     return key;
 }
 
-/* All but the first build of each strand that takes part were for nothing. */
+/* All but the first build of each series that takes part were for nothing. */
 static void count_repeats(finding *found, analysis_context *context, const line *at)
 {
     map counted = {0};

@@ -1,4 +1,4 @@
-/* Whether a strand of builds is bloat. No rule here asks when a build was freed, since in Python
+/* Whether a series of builds is bloat. No rule here asks when a build was freed, since in Python
  * that is up to the cycle collector. */
 #include "report/analysis/facts/recurrence.h"
 #include "report/analysis/facts/thresholds.h"

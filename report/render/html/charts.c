@@ -1,5 +1,5 @@
-/* The charts, as inline SVG. The outer element has the axes, placed in percent, so that their text
- * keeps its size in a narrow window. The inner one has the data, and is stretched to fit. */
+/* Draws the charts as inline SVG. The outer element has the axes, placed in percent, so that their
+ * text keeps its size in a narrow window. The inner one has the data, and is stretched to fit. */
 #include <math.h>
 
 #include "report/base/figures.h"
@@ -22,7 +22,7 @@ static figure bytes_label(int64_t bytes)
     return figure_bytes((double)bytes);
 }
 
-/* From zero, in steps of 1, 2 or 5 times a power of ten. */
+/* Returns an axis from zero, in steps of 1, 2 or 5 times a power of ten. */
 static axis linear_axis(double highest, figure (*label)(int64_t))
 {
     double step = 1;
@@ -123,7 +123,8 @@ static void end_time_chart(html_page *to, const series_list *list, bool is_stack
     fputs("</ul>\n</figure>\n", to->out);
 }
 
-/* The growing lines come first in the list, and go on top, where their slope shows best. */
+/* Draws the stacked chart. The growing lines come first in the list and go on top, where their
+ * slope shows best. */
 static void write_live_units(html_page *to, const series_list *layers)
 {
     double tops[TIMELINE_POINTS] = {0}, highest = 0;

@@ -1,4 +1,4 @@
-/* The findings: a card for each of the first, and a line for each of the next. */
+/* Writes the findings: a card for each of the first few, and one line for each of the next. */
 #include <inttypes.h>
 
 #include "report/base/figures.h"

@@ -1,5 +1,6 @@
-/* The baseline, laid out for review: sorted, a line for each line, and nothing that a run, a moved
- * line or another checkout would change. gate/baseline.c reads it. */
+/* Writes the baseline so that its diffs are easy to review. It is sorted, has one row for each
+ * source line, and holds nothing that another run, a moved line or another checkout would change.
+ * report/gate/baseline.c reads it. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -64,7 +65,7 @@ void render_baseline(const report *result, const render_target *target)
         has_nodes |= strcmp(graph->unit, "nodes") == 0;
         lead = ",\n    ";
     }
-    if (!has_nodes) { /* which the format requires */
+    if (!has_nodes) { /* the format requires an entry for nodes */
         fputs(lead, target->stream);
         write_unit(&(largest_graph){.unit = "nodes"}, target->stream);
     }

@@ -1,4 +1,4 @@
-/* The JSON report's `gpu`. */
+/* Writes the `gpu` field of the JSON report. */
 #ifndef REPORT_RENDER_JSON_GPU_H
 #define REPORT_RENDER_JSON_GPU_H
 

@@ -89,7 +89,8 @@ static void add_tool(cJSON *driver)
     }
 }
 
-/* No results and a successful execution would say "clean". */
+/* Records whether the job could be judged. Without this, an inconclusive job with no results would
+ * read as clean. */
 static void add_invocation(cJSON *invocation, const report *result)
 {
     add_boolean(invocation, "executionSuccessful", result->verdict != VERDICT_INCONCLUSIVE);

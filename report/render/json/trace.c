@@ -60,7 +60,7 @@ static void write_run(FILE *out, const run_sample *run, bool has_gpu)
         write_event(out, slice(run, "prepare", run->prepare_ns));
 }
 
-/* Each stream passes for a thread of its process, and is named when it is first met. */
+/* Returns the thread id under which a GPU stream is shown, and names it when it is first met. */
 static int64_t thread_for_stream(FILE *out, phrase_context *words, map *threads,
                                  const gpu_sample *work)
 {

@@ -19,13 +19,13 @@ cJSON *add_real(cJSON *parent, const char *name, double number);
 cJSON *add_seconds(cJSON *parent, const char *name, int64_t nanoseconds);
 cJSON *add_boolean(cJSON *parent, const char *name, bool truth);
 
-/* These add the fields of a place to `object`, and return it. */
+/* These add the fields of a location to `object`, and return it. */
 cJSON *add_line(cJSON *object, const frame *location);
 cJSON *add_frame(cJSON *object, const frame *location);
 
 cJSON *json_new(void);
 
-/* Writes the tree, indented and with a newline or else on part of one line, and frees it. */
+/* Writes the tree and frees it. An indented tree ends in a newline, and any other has none. */
 void json_write(cJSON *root, bool is_indented, FILE *stream);
 
 #endif

@@ -1,4 +1,4 @@
-/* What the parts of the text report share. */
+/* The colours and the line writer that the parts of the text report share. */
 #ifndef REPORT_RENDER_TEXT_PAGE_H
 #define REPORT_RENDER_TEXT_PAGE_H
 
@@ -25,7 +25,8 @@ static inline void write_styled(const text_page *to, const char *style, const ch
         fputs(text, to->out);
 }
 
-/* `lead` is ours, and `text` may be the user's. */
+/* Writes one line: `lead`, which is our text, in colour, and then `text`, which may be the user's,
+ * made printable. */
 static inline void write_line(const text_page *to, const char *style, const char *lead,
                               const char *text)
 {
@@ -34,7 +35,7 @@ static inline void write_line(const text_page *to, const char *style, const char
     fputc('\n', to->out);
 }
 
-/* The tables of --profile-ops and --gpu, if the report has them. */
+/* Writes the tables of --profile-ops and --gpu, if the report has them. */
 void write_profile(text_page *to);
 
 #endif

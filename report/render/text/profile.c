@@ -61,7 +61,8 @@ static void write_gpu_runs(text_page *to, const profile *figures)
     fputc('\n', to->out);
 }
 
-/* The second column has each one's part of `total_ns` or, if that is UNKNOWN, its bytes. */
+/* Writes a table of GPU work. The second column has each row's share of `total_ns` or, if that is
+ * UNKNOWN, its bytes. */
 static void write_gpu_shares(text_page *to, const char *heading, const gpu_shares *shares,
                              int64_t total_ns)
 {

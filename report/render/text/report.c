@@ -51,7 +51,7 @@ static void write_excerpt(text_page *to, const finding *found, const frame *loca
     write_source_line(to, location);
 }
 
-/* The user's own frames from the blamed one out to the loop. */
+/* Writes the user's own frames, from the blamed one out to the loop. */
 static void write_callers(text_page *to, const finding *found)
 {
     const frame *last = NULL;

@@ -1,29 +1,31 @@
-/* The words that all formats share. They hold the user's text as it is: each format escapes them.
- */
+/* The wording that all formats share. A phrase holds the user's text as it is, and each format
+ * escapes it. */
 #ifndef REPORT_RENDER_WORDING_PHRASES_H
 #define REPORT_RENDER_WORDING_PHRASES_H
 
 #include "report/model/comparison.h"
 
-/* Owns the phrases made with it. Free its `memory`. */
+/* The report that phrases are about, and the pool that owns them. Free `memory` when done. */
 typedef struct phrase_context {
     const report *result;
     pool memory;
 } phrase_context;
 
-/* Formats a phrase, where `book` is the phrasebook at hand. */
+/* Formats a phrase. It needs a phrase_context called `words` in scope. */
 #define PHRASE(...) pool_format(&words->memory, __VA_ARGS__)
 
 const char *phrase_severity(const finding *found);
 
-/* "train.py:22", and "train.py:22 in main". Paths are given from the job's directory. */
+/* These return "train.py:22" and "train.py:22 in main". Paths are relative to the job's
+ * directory. */
 const char *phrase_location(phrase_context *words, const frame *location);
 const char *phrase_frame(phrase_context *words, const frame *location);
 
-/* `lead` and "ranks 0-2, 5 of 8", or nothing where there is no other rank to tell them from. */
+/* Returns `lead` followed by "ranks 0-2, 5 of 8", or an empty string for a job with one rank or
+ * none. */
 const char *phrase_ranks(phrase_context *words, const char *lead, const rank_set *ranks);
 
-/* "graph grows in the loop at train.py:21", and on which ranks. */
+/* Returns "graph grows in the loop at train.py:21", followed by any ranks. */
 const char *phrase_title(phrase_context *words, const finding *found);
 
 /* The loop to show with the finding, or NULL. */
@@ -37,7 +39,7 @@ typedef struct unit_total {
 
 typedef ARRAY(unit_total) unit_totals;
 
-/* The units that the job made any of, or else nodes. */
+/* Returns the totals of the units that the job made. A job that made none has zero nodes. */
 unit_totals units_of(phrase_context *words);
 
 /* "1 error, 0 notes; 304 nodes, 162 runs" */
@@ -46,10 +48,10 @@ const char *phrase_summary(phrase_context *words);
 /* "busy for 12 ms of 1.4 s (0.9%); 300 kernels, ...", for a report whose GPU was asked for. */
 const char *phrase_gpu(phrase_context *words);
 
-/* Its name, or its line. */
+/* Returns the share's name, or else its line. */
 const char *phrase_share(phrase_context *words, const gpu_share *share);
 
-/* Its id, and any rank: "4242, rank 3". */
+/* Returns the process's id and any rank, as in "4242, rank 3". */
 const char *phrase_process(phrase_context *words, const process_profile *process);
 
 const char *phrase_command(phrase_context *words);
@@ -59,7 +61,7 @@ const char *phrase_command(phrase_context *words);
 const char *phrase_count_change(phrase_context *words, int64_t before, int64_t after);
 const char *phrase_latency_change(phrase_context *words, const line_change *change);
 
-/* What to bear in mind when reading a comparison, or NULL. */
+/* Returns a warning that one of the two captures is inconclusive, or NULL. */
 const char *phrase_caveat(const comparison *changes);
 
 #endif

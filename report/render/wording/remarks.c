@@ -77,8 +77,8 @@ static void remark_on_lines(phrase_context *words, const finding *found, remarks
               PHRASE("and %s", figure_amount((double)(shown - LINES_SHOWN), "more lines").text)});
 }
 
-/* What is kept with each iteration comes from many lines, so `ops` and `added` are no part of it.
- */
+/* Describes a kept autograd graph. What each iteration keeps comes from many lines, so `ops` and
+ * `added` are not shown. */
 static void remark_on_kept_graph(phrase_context *words, const finding *found, remarks *list)
 {
     double iterations = (double)found->iterations;

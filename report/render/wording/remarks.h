@@ -1,4 +1,4 @@
-/* What is said under a finding's title, in every format. */
+/* The remarks: the lines that every format shows under a finding's title. */
 #ifndef REPORT_RENDER_WORDING_REMARKS_H
 #define REPORT_RENDER_WORDING_REMARKS_H
 
@@ -11,10 +11,10 @@ typedef struct remark {
 
 typedef ARRAY(remark) remarks;
 
-/* Counts, costs, cause, other lines, fix and hint. */
+/* Returns the finding's counts, costs, cause, related lines, fix and hint, in that order. */
 remarks phrase_remarks(phrase_context *words, const finding *found);
 
-/* The title and the remarks, a line each. */
+/* Returns the title and the remarks as one text, with a line for each. */
 const char *phrase_finding(phrase_context *words, const finding *found);
 
 #endif

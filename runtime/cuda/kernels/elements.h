@@ -46,7 +46,7 @@ MF_ON_DEVICE int32_t mf_saturate(float x)
     return isnan(x) ? 0 : x >= limit ? INT32_MAX : x <= -limit ? INT32_MIN : (int32_t)x;
 }
 
-/* To the other type. */
+/* Converts each element to the other type. */
 MF_THREAD(Cast)
 {
     if (launch->has_integers)
@@ -60,7 +60,7 @@ MF_THREAD(Fill)
     ((uint32_t *)launch->output)[i] = launch->bits;
 }
 
-/* From the first walk to the second. */
+/* Copies each element from its place in the first walk to its place in the second. */
 MF_THREAD(Move)
 {
     ((int32_t *)launch->output)[mf_place(&launch->walks[1], i)] =

@@ -72,7 +72,8 @@ MF_THREAD(Sum)
         ((float *)launch->output)[i] = (float)(sum.value / launch->bits);
 }
 
-/* The first of equals. A NaN is greater than all. */
+/* Returns the chunk's greatest term, and the first of them if several are equal. A NaN is greater
+ * than all. */
 MF_ON_DEVICE mf_part mf_greatest_in(const mf_launch *launch, mf_chunk chunk)
 {
     mf_part best = mf_term(launch, chunk, chunk.begin);

@@ -72,7 +72,8 @@ MF_THREAD(OneHot)
     ((float *)launch->output)[i] = (float)(label == i % launch->size);
 }
 
-/* The inputs of an update, as in ops/optimizers.c. It has a thread for each weight. */
+/* The inputs of an update, as in runtime/ops/state/optimizers.c. It has a thread for each
+ * weight. */
 enum {
     MF_WEIGHTS,
     MF_GRADIENT,

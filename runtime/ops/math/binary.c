@@ -48,14 +48,16 @@ static mf_node *where(mf_node *condition, mf_node *x)
     return mf_mul(mf_cast(condition, MF_FLOAT32), x);
 }
 
-/* b a^(b - 1). Where b is 0 so is this, though a^-1 may be infinite. */
+/* Returns the derivative of a^b by a, which is b a^(b - 1). It is 0 where b is 0, though a^-1 may
+ * be infinite. */
 static mf_node *slope_by_base(mf_node *a, mf_node *b)
 {
     mf_node *step = mf_cast(mf_not_equal(b, mf_scalar(b->graph, 0)), MF_FLOAT32);
     return mf_mul(b, mf_pow(a, mf_sub(b, step)));
 }
 
-/* a^b log a, taken as 0 where a has no logarithm. */
+/* Returns the derivative of a^b by b, which is a^b log a. It is taken as 0 where a has no
+ * logarithm. */
 static mf_node *slope_by_exponent(mf_node *a, mf_node *y)
 {
     mf_node *lacks_log = mf_cast(mf_less_equal(a, mf_scalar(a->graph, 0)), MF_FLOAT32);

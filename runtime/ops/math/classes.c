@@ -13,7 +13,8 @@ static bool infer_logits(const mf_call *call)
     return mf_check_type(logits, "the input", MF_FLOAT32) && mf_infer_same(call);
 }
 
-/* Takes the greatest from each row first, so that no exponential overflows. */
+/* Returns a row's greatest element. It is subtracted from the others, so that no exponential
+ * overflows. */
 static float greatest_of(const float *row, size_t classes)
 {
     float greatest = row[0];

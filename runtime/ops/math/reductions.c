@@ -22,7 +22,7 @@ static bool infer_reduction(const mf_call *call)
            mf_gives(call, x->type, mf_shape_without(&x->shape, axis));
 }
 
-/* In doubles, so that a long sum keeps its small terms. */
+/* Sums in doubles, so that a long sum keeps its small terms. */
 MF_VECTORISED static void sum_floats(mf_fold fold, const float *x, float *sums, double divisor)
 {
     for (size_t outer = 0; fold.inner == 1 && outer < fold.outer; outer++, x += fold.size) {
@@ -143,7 +143,7 @@ static bool compute_max(const mf_call *call)
     return true;
 }
 
-/* Equals share the gradient. */
+/* Elements that tie for the maximum share the gradient. */
 static mf_node *max_gradient(mf_node *node, int input, mf_node *upstream)
 {
     mf_node *x = node->inputs[input];

@@ -97,7 +97,8 @@ MF_VECTORISED static bool apply_adam(const mf_call *call)
 
 UPDATE(mf_adam_op, "ApplyAdam", STEP + 1, apply_adam);
 
-/* It starts at zero when the initializer runs, even if the optimizer is built in a loop. */
+/* Makes a variable for an optimizer's own state. It starts at zero when the initializer runs, even
+ * if the optimizer is built in a loop. */
 static mf_node *new_slot(mf_graph *graph, mf_shape shape)
 {
     mf_node *scope = graph->scope;

@@ -65,7 +65,8 @@ static bool check_outputs(const request *asked, const char *capture, problem *tr
            (asked->json == NULL || output_check(asked->json, trouble));
 }
 
-/* Finds all that could go wrong before the job starts, and not hours later. */
+/* Checks the options and the files before the job starts, so that a mistake does not show up hours
+ * later. */
 static bool prepare(const request *asked, gb_job_config *config, gate *rules,
                     char directory[PATH_MAX], problem *trouble)
 {
@@ -84,7 +85,8 @@ static bool prepare(const request *asked, gb_job_config *config, gate *rules,
            gate_load(rules, &asked->gate, trouble);
 }
 
-/* Leaves `obstacle` empty unless the job must do without. A missing probe is child_start's news. */
+/* Decides whether the GPU can be watched, and puts the cause in `obstacle` if not. A missing probe
+ * is left for child_start to report. */
 static void prepare_gpu(gb_job_config *config, problem *obstacle)
 {
     char probe[PATH_MAX];
@@ -97,7 +99,7 @@ static void warn_of_gpu(const char *cause)
     say("--gpu cannot watch the GPU: %s", cause);
 }
 
-/* What the report would have said. */
+/* Under --quiet, says what the report would have said about a GPU that was not fully watched. */
 static void tell_of_gpu_quietly(const gpu_profile *gpu)
 {
     if (gpu->problem != NULL)
@@ -108,7 +110,8 @@ static void tell_of_gpu_quietly(const gpu_profile *gpu)
         say("--gpu measured nothing: no process of this job was seen to use a GPU");
 }
 
-/* The cause of a GPU going unwatched is given once. */
+/* Prints the text report. If a warning has said why the GPU is not watched, the report refers to
+ * it. */
 static void print_report(report result, bool has_warned_of_gpu)
 {
     if (has_warned_of_gpu)
@@ -143,7 +146,8 @@ static int exit_status_of(int wait_status)
                                     : WEXITSTATUS(wait_status);
 }
 
-/* Returns the exit status. A failed job's wins, unless it was we who ended it. */
+/* Judges the capture, writes the reports, and returns the exit status. A failed job's status wins,
+ * unless --finalize ended the job. */
 static int conclude(const request *asked, const gate *rules, const gb_job_config *config,
                     int job_status)
 {
@@ -168,7 +172,8 @@ static int conclude(const request *asked, const gate *rules, const gb_job_config
     return status;
 }
 
-/* Its children may still be watched, so the job runs. */
+/* Warns if the probe cannot be loaded into the program. The job runs anyway, since its children may
+ * still be watched. */
 static bool warn_if_unwatchable(const request *asked, const claim *taken, problem *trouble)
 {
     problem obstacle;
@@ -178,8 +183,8 @@ static bool warn_if_unwatchable(const request *asked, const claim *taken, proble
     return view != VIEW_BLIND || claim_doubt(taken, "unobserved", obstacle.text, trouble);
 }
 
-/* The job inherits the disposition of SIGXFSZ that we did. Its status must get through, whatever
- * becomes of our own writes. */
+/* Starts the job with the disposition of SIGXFSZ that this command inherited. The command then
+ * ignores SIGXFSZ and SIGPIPE, so that a failed write of its own cannot lose the job's status. */
 static int start(child *job, const request *asked, const gb_job_config *config, problem *trouble)
 {
     signal(SIGXFSZ, asked->on_oversize);
@@ -189,7 +194,8 @@ static int start(child *job, const request *asked, const gb_job_config *config, 
     return status;
 }
 
-/* A full disk is no reason to keep a job from running. */
+/* Runs the job with no probe, because there is no room to record it. A full disk must not keep a
+ * job from running. */
 static int run_unwatched(const request *asked, problem *trouble)
 {
     say("not recording: %s", trouble->text);

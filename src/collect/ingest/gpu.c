@@ -22,7 +22,8 @@ static void add_watch(const event *it, uint64_t dropped, value obstacle)
     store_do(it->capture, "add_gpu_watch", INTEGER(it->from->process), INTEGER(dropped), obstacle);
 }
 
-/* The times are a driver's, so impossible ones cost a record and not the verdict. */
+/* The times come from the driver, so a record with impossible ones is counted as dropped and does
+ * not make the job inconclusive. */
 bool on_gpu_work(const event *it)
 {
     const gb_gpu_work_record *work = it->body;

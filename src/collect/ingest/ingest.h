@@ -14,13 +14,14 @@ typedef struct ingester {
     stack_writer stacks;
     packer births;
     tally runs;
-    int64_t additions; /* births stored so far, for whoever watches the job */
+    int64_t additions; /* births stored so far, which the live warnings go by */
 } ingester;
 
-/* `state` must stay where it is, and `job_directory` must outlive it. */
+/* Prepares an ingester. `state` must not move afterwards, and `job_directory` must outlive it. */
 void ingester_init(ingester *state, store *capture, uint64_t started_ns, const char *job_directory);
 
-/* Returns false if the record is malformed, or refers to something that was never defined. */
+/* Stores one record. Returns false if it is malformed, or refers to something that was never
+ * defined. */
 bool ingest(ingester *state, recorded_process *from, const record *next);
 
 /* Stores what is only in memory. Call it before each commit. */

@@ -12,7 +12,8 @@ static const char *text_before(const char *text, const char *stops, pool *memory
     return pool_adopt(memory, checked(strndup(text, strcspn(text, stops))));
 }
 
-/* That of "scale", for "void model::scale<float>(float *)". */
+/* Returns a key for a function's bare name, such as "scale" for "void model::scale<float>(float
+ * *)". */
 static uint64_t key_of(const char *function, pool *memory)
 {
     static const char unnamed[] = "(anonymous namespace)";

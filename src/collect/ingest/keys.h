@@ -1,6 +1,6 @@
-/* Remembers which row each of the spool's keys became. The capture has them all until it is
+/* Maps the spool's keys to the rows that they became. The capture holds the whole map until it is
  * complete, so that another collector can carry on where a killed one stopped, and so that memory
- * need hold only some. */
+ * need hold only part of it. */
 #ifndef SRC_COLLECT_INGEST_KEYS_H
 #define SRC_COLLECT_INGEST_KEYS_H
 
@@ -27,7 +27,7 @@ void keys_init(key_table *keys, store *capture);
 /* Returns 0 for a key that has no row. */
 int64_t keys_find(key_table *keys, int64_t process, uint64_t key);
 
-/* Returns `row`. */
+/* Records that the key became `row`, and returns `row`. */
 int64_t keys_add(key_table *keys, int64_t process, uint64_t key, int64_t row);
 
 #endif

@@ -21,7 +21,7 @@ typedef struct packer {
 
 void packer_init(packer *births, store *capture);
 
-/* Gives the birth its row. */
+/* Adds a birth, and sets its `row`. */
 void packer_add(packer *births, birth *born);
 
 /* Stores all that has been added. Call it before each commit. */

@@ -9,11 +9,12 @@ enum {
     RUN_COLUMNS = 11,
     MOST_SUMS = 1 << 15, /* of each kind in memory; then they are stored and forgotten */
 
-    /* A block lasts a thousandth of the time so far, which is under a third of a chart's point. */
+    /* A block of runs lasts at least a thousandth of the job's time so far, which is under a third
+     * of a chart's point. */
     BLOCKS_PER_AGE = 1000,
 
-    /* It also takes a hundredth of its signature's runs, up to a hundred. So a rare signature is
-     * seen run by run, and a thousand busy ones do not make a block of every run. */
+    /* A block also holds at least a hundredth of its signature's runs, up to a hundred. So a rare
+     * signature is seen run by run, and a thousand busy ones do not make a block of every run. */
     RUNS_PER_BLOCK = 100,
 };
 
@@ -41,8 +42,8 @@ typedef struct signature_tally {
     int64_t gap_ns;
     run_row latest;
     enum {
-        LATEST_KEPT,       /* it is a row for good */
-        LATEST_HELD,       /* it is nowhere yet */
+        LATEST_KEPT,       /* it is a row that stays */
+        LATEST_HELD,       /* it is not stored yet */
         LATEST_PROVISIONAL /* it is a row until a later run comes */
     } latest_is;
     block open;

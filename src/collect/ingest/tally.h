@@ -42,13 +42,14 @@ typedef struct tally {
 
 void tally_init(tally *runs, store *capture);
 
-/* For a job whose GPUs are watched, since their work is tied to single runs. */
+/* Makes every later run a row. A job whose GPUs are watched needs that, since their work is tied to
+ * single runs. */
 static inline void tally_keep_all(tally *runs)
 {
     runs->kept_whole = INT64_MAX;
 }
 
-/* Gives the run its id. */
+/* Adds a run, and sets its `id`. */
 void tally_add(tally *runs, run_row *run);
 
 /* Stores all that has been added. Call it before each commit. */

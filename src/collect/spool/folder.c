@@ -9,7 +9,8 @@
 
 #define FOLDER_ELSEWHERE "graphbloat-"
 
-/* Shared mappings and flock cannot be trusted on these. Older <linux/magic.h> names only a few. */
+/* Whether the folder is on a network file system, where shared mappings and flock cannot be
+ * trusted. The numbers are spelt out, since an older <linux/magic.h> names only a few. */
 static bool is_remote(const char *folder)
 {
     static const uint32_t remote[] = {
@@ -51,7 +52,7 @@ bool is_lack_of_room(int error)
     return error == ENOSPC || error == EDQUOT || error == EFBIG;
 }
 
-/* Another process may get there first, which is as good. */
+/* Checks the status of making the spool. It is no failure if another process made it first. */
 static bool was_made(spool *wanted, int status, const char *capture, problem *trouble)
 {
     if (status == 0 || errno == EEXIST)
@@ -81,7 +82,8 @@ bool make_spool_folder(spool *wanted, const char *capture, problem *trouble)
     return ok;
 }
 
-/* A spool is deleted in the end, so a link is followed only to a folder that was made for one. */
+/* A spool is deleted in the end, so a link is followed only to a folder that was made for a
+ * spool. */
 bool find_spool_folder(const spool *wanted, path_name *folder, problem *trouble)
 {
     return follow_links(wanted->path, folder, trouble) &&

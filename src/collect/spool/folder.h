@@ -1,4 +1,4 @@
-/* Where a spool's folder lies. CAPTURE.spool is the folder itself, or a link to it where the
+/* Chooses and finds a spool's folder. CAPTURE.spool is the folder itself, or a link to it if the
  * capture's file system is not local or GRAPHBLOAT_SPOOL names another place. */
 #ifndef SRC_COLLECT_SPOOL_FOLDER_H
 #define SRC_COLLECT_SPOOL_FOLDER_H

@@ -38,7 +38,7 @@ void *spool_map(const spool *from, const char *name, size_t size, bool is_writab
     return mapping != MAP_FAILED ? mapping : NULL;
 }
 
-/* The job page gets its name only once it is whole. */
+/* Whether the job page is damaged. It gets its name only once it is whole, so it is never short. */
 static bool has_truncated_job_page(const spool *found)
 {
     struct stat file;

@@ -9,7 +9,7 @@
 
 enum {
     HEADER_SIZE = sizeof(uint64_t),
-    LONGEST_HOLE = 4096, /* of claimed and unwritten records; more than that has been wiped */
+    LONGEST_HOLE = 4096, /* bytes of claimed but unwritten records; a longer hole is damage */
     MOST_MISSING_SEGMENTS = 1 << 16, /* past this, it is the page's count that is damaged */
 };
 
@@ -68,7 +68,8 @@ static void leave_segment(stream *from)
     from->offset = 0;
 }
 
-/* Returns false if the writer has not begun another segment. */
+/* Maps the current segment, skipping any that are missing. Returns false if the writer has not
+ * begun another. */
 static bool enter_segment(stream *from)
 {
     for (int missing = 0; from->mapping == NULL; missing++) {

@@ -1,5 +1,6 @@
-/* Reads one process's stream, while it is being written or after its writer has died. Believes
- * nothing that it reads: a wild store in the job can reach the mapped segments. */
+/* Reads one process's stream of events, while it is being written or after its writer has died.
+ * Everything is checked as it is read, since a wild store in the job can reach the mapped
+ * segments. */
 #ifndef SRC_COLLECT_SPOOL_STREAM_H
 #define SRC_COLLECT_SPOOL_STREAM_H
 
@@ -9,7 +10,7 @@ typedef struct stream {
     const spool *home;
     char name[64];
     const gb_stream_page *page;
-    uint32_t segment; /* these two are the place of the next record */
+    uint32_t segment; /* these two are the position of the next record */
     size_t offset;
     bool has_gaps; /* a segment was missing or damaged, and the rest of it was skipped */
 

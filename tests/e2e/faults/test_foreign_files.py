@@ -1,4 +1,4 @@
-"""In a shared folder the spool is private, and nothing is written through a planted name."""
+"""In a shared folder the spool is private, and nothing is written through another user's name."""
 
 import os
 import sqlite3
@@ -71,14 +71,14 @@ def test_another_users_link_at_any_of_a_captures_names_is_refused(give_away, suf
 @pytest.mark.parametrize("kind", ["link", "dangling link", "link behind ours", "pipe"])
 def test_a_report_is_not_written_to_what_another_user_planted(give_away, kind):
     watch("true")
-    planted = Path("shared/planted" if kind == "link behind ours" else "shared/report")
+    foreign = Path("shared/foreign" if kind == "link behind ours" else "shared/report")
     if kind == "pipe":
-        os.mkfifo(planted)
+        os.mkfifo(foreign)
     else:
-        planted.symlink_to("../private/" + ("new" if kind == "dangling link" else "notes"))
+        foreign.symlink_to("../private/" + ("new" if kind == "dangling link" else "notes"))
     if kind == "link behind ours":
-        Path("shared/report").symlink_to("planted")
-    give_away(planted)
+        Path("shared/report").symlink_to("foreign")
+    give_away(foreign)
     before = contents(".")
     assert_refused(graphbloat("report", "-o", "shared/report"), 2, "another user's")
     assert_refused(graphbloat("run", "--html", "shared/report", "true"), 125, "another user's")

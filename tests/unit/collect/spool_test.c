@@ -17,7 +17,7 @@ enum {
 };
 
 typedef struct bench {
-    gb_job_config ticket;
+    gb_job_config config;
     claim taken;
     gb_stream_page *page;
     char *segment;
@@ -55,9 +55,9 @@ static bench *set_up(void)
 {
     problem trouble;
     bench *at = allocate(sizeof *at);
-    gb_job_config_create(&at->ticket, scratch_path("job.db").text);
+    gb_job_config_create(&at->config, scratch_path("job.db").text);
     ck_assert_int_eq(
-        claim_capture(&at->taken, &at->ticket, (char *[]){"job", NULL}, "/", getpid(), &trouble),
+        claim_capture(&at->taken, &at->config, (char *[]){"job", NULL}, "/", getpid(), &trouble),
         CLAIM_GRANTED);
     ck_assert(claim_publish(&at->taken, &trouble));
     at->taken.events.job->joined = 1;
@@ -77,8 +77,8 @@ static const report *collect_and_judge(bench *at, progress expected)
     problem trouble;
     if (expected == COLLECT_COMPLETE)
         gb_phase_end_job(at->taken.events.job, 0);
-    ck_assert_int_eq(collect_spool(&at->taken.events, at->ticket.capture, &trouble), expected);
-    store *capture = store_open(at->ticket.capture, &trouble);
+    ck_assert_int_eq(collect_spool(&at->taken.events, at->config.capture, &trouble), expected);
+    store *capture = store_open(at->config.capture, &trouble);
     report_free(&at->result);
     ck_assert_msg(analyse(capture, &(analysis_options){.depth = DEPTH_RUNS}, &at->result, &trouble),
                   "%s", trouble.text);
