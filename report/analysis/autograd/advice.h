@@ -2,7 +2,7 @@
 #ifndef REPORT_ANALYSIS_AUTOGRAD_ADVICE_H
 #define REPORT_ANALYSIS_AUTOGRAD_ADVICE_H
 
-#include "report/analysis/autograd/climbs.h"
+#include "report/analysis/autograd/sites.h"
 
 /* Sets `cause` and `fix`, and needs `ops`. `has_backward` is whether a backward pass has been
  * through any of what is kept. */

@@ -2,7 +2,7 @@
 #ifndef REPORT_ANALYSIS_AUTOGRAD_COST_H
 #define REPORT_ANALYSIS_AUTOGRAD_COST_H
 
-#include "report/analysis/autograd/climbs.h"
+#include "report/analysis/autograd/sites.h"
 
 typedef struct kept_share {
     double nodes;

@@ -2,7 +2,7 @@
 #ifndef REPORT_ANALYSIS_AUTOGRAD_FINDING_H
 #define REPORT_ANALYSIS_AUTOGRAD_FINDING_H
 
-#include "report/analysis/autograd/climbs.h"
+#include "report/analysis/autograd/sites.h"
 
 enum {
     MOST_HOPS = 8 /* along sites that name each other, which may go round in a circle */

@@ -1,5 +1,5 @@
 /* Tells a climb that is growth from its healthy look-alikes. */
-#include "report/analysis/autograd/climbs.h"
+#include "report/analysis/autograd/sites.h"
 #include "report/analysis/facts/thresholds.h"
 
 static bool is_served(const climb *path)

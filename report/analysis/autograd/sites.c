@@ -1,4 +1,4 @@
-#include "report/analysis/autograd/climbs.h"
+#include "report/analysis/autograd/sites.h"
 
 #include "report/base/strings.h"
 

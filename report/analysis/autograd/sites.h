@@ -1,7 +1,7 @@
 /* What a capture says of each site that made autograd nodes, and whether those pile up.
  * docs/guides/pytorch.md explains steps, floors and climbs, and the rules. */
-#ifndef REPORT_ANALYSIS_AUTOGRAD_CLIMBS_H
-#define REPORT_ANALYSIS_AUTOGRAD_CLIMBS_H
+#ifndef REPORT_ANALYSIS_AUTOGRAD_SITES_H
+#define REPORT_ANALYSIS_AUTOGRAD_SITES_H
 
 #include "report/analysis/autograd/autograd.h"
 
