@@ -1,5 +1,5 @@
 /* All that we assume about PyTorch's objects. They are C++ internals, so nothing here is used
- * before the canary has tried it on the same build. */
+ * before the self-test has tried it on the same build. */
 #ifndef GB_PYTORCH_ABI_H
 #define GB_PYTORCH_ABI_H
 

@@ -19,7 +19,7 @@ _Atomic torch_state torch_arming;
 /* PyTorch makes a few tensors as it is imported, and so do libraries that build on it. */
 static bool is_only_importing(void)
 {
-    static int tensors;
+    static _Atomic int tensors;
     PY_SCOPE(scope);
     if (++tensors > MOST_TENSORS_OF_IMPORTS || !py_scope_open(&scope))
         return false;
@@ -39,25 +39,29 @@ static torch_state refuse(const char *why)
 
 static torch_state arm(void)
 {
-    if (canary_is_this_process())
-        return ledger_open(true) ? TORCH_ARMED : TORCH_REFUSED;
-    const char *failure = canary_failure();
+    if (self_test_is_this_process())
+        return node_table_open(true) ? TORCH_ARMED : TORCH_REFUSED;
+    const char *failure = self_test_failure();
     if (failure != NULL)
         return refuse(failure);
-    if (!ledger_open(false))
+    if (!node_table_open(false))
         return refuse("its nodes are not laid out as in any version that graphbloat knows");
     gb_record_use(TORCH_RUNTIME);
     return TORCH_ARMED;
 }
 
-/* The GIL keeps other threads out, and nothing here lets go of it. */
+/* The lock is for a Python with no GIL. Nothing here lets go of the GIL, so no thread waits for the
+ * lock while it holds one. */
 static void consider_under_gil(bool is_node)
 {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     py_object *type, *value, *traceback;
     py.PyErr_Fetch(&type, &value, &traceback);
     bool is_work = is_node || !is_only_importing();
+    pthread_mutex_lock(&lock);
     if (torch_arming < TORCH_ARMED)
         torch_arming = is_work ? arm() : TORCH_IMPORTED;
+    pthread_mutex_unlock(&lock);
     py.PyErr_Restore(type, value, traceback);
 }
 

@@ -1,5 +1,5 @@
 /* Decides whether the hooks count. Until PyTorch first works they only pass calls on, and they stay
- * so if the canary fails. */
+ * so if the self-test fails. */
 #ifndef GB_PYTORCH_ARMING_H
 #define GB_PYTORCH_ARMING_H
 

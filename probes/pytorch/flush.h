@@ -1,21 +1,21 @@
-/* Writes the sums of the places that have changed to the spool: at every tick to begin with, then
+/* Writes the sums of the sites that have changed to the spool: at every tick to begin with, then
  * ever more rarely, but at least every second in which a clock ticks. A kill loses only the rest.
- * The three that take a census need the ledger's lock. */
-#ifndef GB_PYTORCH_CENSUS_H
-#define GB_PYTORCH_CENSUS_H
+ * The three that take a flush need the node table's lock. */
+#ifndef GB_PYTORCH_FLUSH_H
+#define GB_PYTORCH_FLUSH_H
 
 #include "probes/recorder/recorder.h"
 
-/* Has this process take a last census when it exits. */
-void census_prepare(void);
+/* Has this process take a last flush when it exits. */
+void flush_at_exit(void);
 
-void census_if_due(void);
-void census_take(void);
+void flush_if_due(void);
+void flush_now(void);
 
-/* Takes the last census. */
-void census_close(void);
+/* Takes the last flush. */
+void flush_and_close(void);
 
 /* The session that this process's backward passes run in. Its graph has been recorded. */
-gb_session census_session(void);
+gb_session autograd_session(void);
 
 #endif

@@ -1,11 +1,8 @@
 /* The functions of PyTorch that we stand in for. Each is called through the dynamic linker in the
  * wheels and in conda-forge's builds. A name fixes the arguments, so a changed function is merely
- * not hooked, which the canary notices. */
-#include <stdio.h>
-#include <stdlib.h>
-
+ * not hooked, which the self-test notices. */
 #include "probes/base/guest.h"
-#include "probes/loader/modules.h"
+#include "probes/loader/hook.h"
 #include "probes/pytorch/arming.h"
 #include "probes/pytorch/passes.h"
 #include "probes/pytorch/retainer_search.h"
@@ -19,35 +16,12 @@
 #define SAVE "_ZN5torch8autograd13SavedVariableC1E"
 #define WRAP "_Z16THPVariable_Wrap"
 
-/* Begins the definition of `name`, exported as `symbol`. Its body calls real_NAME(). */
-#define HOOK(type, name, symbol, ...)                    \
-    GB_EXPORT type name(__VA_ARGS__) __asm__(symbol);    \
-    static __typeof__(&(name)) real_##name(void)         \
-    {                                                    \
-        static void *_Atomic cached;                     \
-        void *known = cached;                            \
-        return known ? known : resolve(&cached, symbol); \
-    }                                                    \
-    type name(__VA_ARGS__)
-
-/* Only a program that was linked against PyTorch calls a hook. It could not have gone on either. */
-static void *resolve(void *_Atomic *cached, const char *symbol)
-{
-    void *function = gb_find_symbol(symbol);
-    if (function == NULL) {
-        fprintf(stderr, "graphbloat: %s was called, but no loaded library defines it\n", symbol);
-        abort();
-    }
-    *cached = function;
-    return function;
-}
-
 /* An Edge starts with its node. It is called once for each of the node's outputs. */
-HOOK(void, set_edge, TORCH_SET_EDGE, const torch_tensor *const *output, const torch_node **edge)
+GB_HOOK(void, set_edge, TORCH_SET_EDGE, const torch_tensor *const *output, const torch_node **edge)
 {
     if (*edge != NULL && (torch_is_armed() || torch_consider_arming(true))) {
         GB_KEEP_ERRNO;
-        ledger_note_birth(*edge, *output, pass_place());
+        node_table_add_birth(*edge, *output, pass_site());
     }
     real_set_edge()(output, edge);
 }
@@ -58,25 +32,26 @@ static void note_saved(const torch_tensor *const *saved)
     if (!torch_is_armed())
         return;
     GB_KEEP_ERRNO;
-    ledger_note_saved(*saved);
+    node_table_add_saved(*saved);
 }
 
-HOOK(void, save, SAVE "RKN2at6TensorEbb", void *saved, void *tensor, bool is_output, bool on_view)
+GB_HOOK(void, save, SAVE "RKN2at6TensorEbb", void *saved, void *tensor, bool is_output,
+        bool on_view)
 {
     real_save()(saved, tensor, is_output, on_view);
     note_saved(saved);
 }
 
-HOOK(void, evaluate, EVALUATE, void *engine, void *task, const torch_node *function, void *inputs,
-     void *queue)
+GB_HOOK(void, evaluate, EVALUATE, void *engine, void *task, const torch_node *function,
+        void *inputs, void *queue)
 {
     if (torch_is_armed())
         pass_visit(function);
     real_evaluate()(engine, task, function, inputs, queue);
 }
 
-HOOK(torch_vector, execute, EXECUTE, void *engine, void *roots, void *gradients, bool keeps_graph,
-     bool builds_graph, bool accumulates, const torch_vector *wanted)
+GB_HOOK(torch_vector, execute, EXECUTE, void *engine, void *roots, void *gradients,
+        bool keeps_graph, bool builds_graph, bool accumulates, const torch_vector *wanted)
 {
     __attribute__((cleanup(pass_end))) pass_scope scope = {0};
     if (torch_is_armed())
@@ -85,8 +60,9 @@ HOOK(torch_vector, execute, EXECUTE, void *engine, void *roots, void *gradients,
 }
 
 /* 2.16 has one more argument. */
-HOOK(torch_vector, execute_2, EXECUTE "b", void *engine, void *roots, void *gradients,
-     bool keeps_graph, bool builds_graph, bool accumulates, const torch_vector *wanted, bool strict)
+GB_HOOK(torch_vector, execute_2, EXECUTE "b", void *engine, void *roots, void *gradients,
+        bool keeps_graph, bool builds_graph, bool accumulates, const torch_vector *wanted,
+        bool strict)
 {
     __attribute__((cleanup(pass_end))) pass_scope scope = {0};
     if (torch_is_armed())
@@ -100,25 +76,25 @@ static void before_wrapping(void)
 {
     if (!torch_is_armed()) {
         torch_consider_arming(false);
-    } else if (books.wants_survey && pass_place() == NULL) {
+    } else if (table.wants_search && pass_site() == NULL) {
         GB_KEEP_ERRNO;
-        survey_graph();
+        search_for_retainers();
     }
 }
 
-HOOK(void *, wrap_value, WRAP "N2at10TensorBaseE", void *tensor)
+GB_HOOK(void *, wrap_value, WRAP "N2at10TensorBaseE", void *tensor)
 {
     before_wrapping();
     return real_wrap_value()(tensor);
 }
 
-HOOK(void *, wrap_reference, WRAP "RKN2at10TensorBaseE", void *tensor)
+GB_HOOK(void *, wrap_reference, WRAP "RKN2at10TensorBaseE", void *tensor)
 {
     before_wrapping();
     return real_wrap_reference()(tensor);
 }
 
-HOOK(void *, wrap_temporary, WRAP "ON2at10TensorBaseE", void *tensor)
+GB_HOOK(void *, wrap_temporary, WRAP "ON2at10TensorBaseE", void *tensor)
 {
     before_wrapping();
     return real_wrap_temporary()(tensor);

@@ -10,18 +10,17 @@
 enum {
     MOST_PENDING = 16,
     MOST_USERS = 64,
-    LONGEST_LAP = 256, /* births at one place, in a loop that uses no parameter */
 };
 
-/* Charged to the place that saved it first, for as long as any node holds it. */
+/* Charged to the site that saved it first, for as long as any node holds it. */
 typedef struct storage {
     const void *address;
     uint64_t bytes;
     uint64_t references;
-    place *payer;
+    site_stats *payer;
 } storage;
 
-ledger books = {.lock = PTHREAD_MUTEX_INITIALIZER};
+node_table table = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* An op saves its inputs before its node is born, and its outputs afterwards. */
 static GB_THREAD_LOCAL struct {
@@ -35,61 +34,61 @@ static GB_THREAD_LOCAL struct {
     } pending[MOST_PENDING];
 } this_thread;
 
-void ledger_give_up(const char *why)
+void node_table_give_up(const char *why)
 {
-    if (!books.is_closed && !books.is_rehearsal)
+    if (!table.is_closed && !table.is_self_test)
         gb_record_inconclusive(GB_REASON_UNOBSERVED, why);
-    books.is_closed = true;
+    table.is_closed = true;
 }
 
 static bool add_to(small_vector *list, void *item)
 {
     bool fits = small_vector_add(list, item);
     if (!fits)
-        ledger_give_up(NO_MEMORY);
+        node_table_give_up(NO_MEMORY);
     return fits;
 }
 
-void ledger_tick(uint64_t *clock)
+void node_table_tick(uint64_t *clock)
 {
-    *clock = ++books.ticks;
-    census_if_due();
+    *clock = ++table.ticks;
+    flush_if_due();
 }
 
-uint64_t *ledger_run_clock(void)
+uint64_t *node_table_run_clock(void)
 {
     if (this_thread.run_clock == 0)
-        this_thread.run_clock = ++books.ticks;
+        this_thread.run_clock = ++table.ticks;
     return &this_thread.run_clock;
 }
 
-static void hold_storage(node *holder, const struct saving *saved)
+static void hold_storage(node *retainer, const struct saving *saved)
 {
-    storage *held = index_get(&books.storages, (uintptr_t)saved->address);
+    storage *held = index_get(&table.storages, (uintptr_t)saved->address);
     if (held == NULL) {
         held = malloc(sizeof *held);
-        if (held == NULL || !index_put(&books.storages, (uintptr_t)saved->address, held)) {
-            ledger_give_up(NO_MEMORY);
+        if (held == NULL || !index_put(&table.storages, (uintptr_t)saved->address, held)) {
+            node_table_give_up(NO_MEMORY);
             free(held);
             return;
         }
-        *held = (storage){saved->address, saved->bytes, 0, holder->home};
-        holder->home->sums.bytes += held->bytes;
+        *held = (storage){saved->address, saved->bytes, 0, retainer->site};
+        retainer->site->record.bytes += held->bytes;
     }
-    held->references += add_to(&holder->saved, held);
+    held->references += add_to(&retainer->saved, held);
 }
 
-static void release_storages(node *holder)
+static void release_storages(node *retainer)
 {
-    for (uint32_t i = 0; i < holder->saved.count; i++) {
-        storage *held = small_vector_items(&holder->saved)[i];
+    for (uint32_t i = 0; i < retainer->saved.count; i++) {
+        storage *held = small_vector_items(&retainer->saved)[i];
         if (--held->references > 0)
             continue;
-        held->payer->sums.bytes -= held->bytes;
-        place_touch(held->payer);
-        free(index_take(&books.storages, (uintptr_t)held->address));
+        held->payer->record.bytes -= held->bytes;
+        site_stats_mark_changed(held->payer);
+        free(index_take(&table.storages, (uintptr_t)held->address));
     }
-    small_vector_clear(&holder->saved);
+    small_vector_clear(&retainer->saved);
 }
 
 /* An entry outlasts its node only if PyTorch frees an input before the node that used it. */
@@ -97,19 +96,19 @@ static void release(node *entry)
 {
     if (--entry->references > 0)
         return;
-    entry->older = books.spare;
-    books.spare = entry;
+    entry->older = table.spare;
+    table.spare = entry;
 }
 
 static node *new_entry(const torch_node *born, const node_type *type)
 {
-    node *entry = books.spare;
+    node *entry = table.spare;
     if (entry != NULL)
-        books.spare = entry->older;
+        table.spare = entry->older;
     else
         entry = malloc(sizeof *entry);
-    if (entry == NULL || !index_put(&books.nodes, (uintptr_t)born, entry)) {
-        ledger_give_up(NO_MEMORY);
+    if (entry == NULL || !index_put(&table.nodes, (uintptr_t)born, entry)) {
+        node_table_give_up(NO_MEMORY);
         free(entry);
         return NULL;
     }
@@ -118,21 +117,21 @@ static node *new_entry(const torch_node *born, const node_type *type)
 }
 
 /* A loop over layers meets each parameter once, and a loop over data meets the same ones again. */
-static void use_leaf(node *leaf, place *user)
+static void use_leaf(node *leaf, site_stats *next_user)
 {
-    uint64_t *lap = &leaf->stamps[GB_CLOCK_LAPS].tick;
-    for (uint32_t i = 0; *lap == books.lap && i < leaf->inputs.count; i++)
-        if (small_vector_items(&leaf->inputs)[i] == user)
-            ledger_tick(&books.lap);
-    if (*lap != books.lap || leaf->inputs.count == MOST_USERS)
+    uint64_t *forward_step = &leaf->stamps[GB_CLOCK_FORWARD].tick;
+    for (uint32_t i = 0; *forward_step == table.forward_step && i < leaf->inputs.count; i++)
+        if (small_vector_items(&leaf->inputs)[i] == next_user)
+            node_table_tick(&table.forward_step);
+    if (*forward_step != table.forward_step || leaf->inputs.count == MOST_USERS)
         small_vector_clear(&leaf->inputs);
-    *lap = books.lap;
-    add_to(&leaf->inputs, user);
+    *forward_step = table.forward_step;
+    add_to(&leaf->inputs, next_user);
 }
 
 static void stamp_node(node *entry, const node *deepest)
 {
-    const uint64_t ticks[GB_CLOCKS] = {*ledger_run_clock(), books.lap};
+    const uint64_t ticks[GB_CLOCKS] = {*node_table_run_clock(), table.forward_step};
     entry->depth = deepest != NULL ? deepest->depth + 1 : 0;
     for (int clock = 0; clock < GB_CLOCKS; clock++) {
         stamp *own = &entry->stamps[clock];
@@ -140,7 +139,7 @@ static void stamp_node(node *entry, const node *deepest)
             *own = deepest->stamps[clock];
         if (deepest != NULL && own->tick != ticks[clock]) {
             own->span++;
-            own->carrier = deepest->home;
+            own->carrier = deepest->site;
         }
         own->tick = ticks[clock];
     }
@@ -161,7 +160,7 @@ static const node *link_inputs(node *entry, const torch_node *born)
     const node *deepest = NULL;
     for (size_t i = 0, count = torch_edge_count(edges); i < count; i++) {
         const torch_node *target = torch_edge_at(edges, i);
-        node *input = target != NULL ? index_get(&books.nodes, (uintptr_t)target) : NULL;
+        node *input = target != NULL ? index_get(&table.nodes, (uintptr_t)target) : NULL;
         if (input != NULL && entry->parameter == NULL)
             entry->parameter = as_parameter(input);
         if (input != NULL && !input->type->is_leaf && add_to(&entry->inputs, input)) {
@@ -172,56 +171,56 @@ static const node *link_inputs(node *entry, const torch_node *born)
     if (entry->parameter == NULL)
         entry->parameter = deepest != NULL ? deepest->parameter : NULL;
     else if (!entry->type->is_cast)
-        use_leaf(entry->parameter, entry->home);
+        use_leaf(entry->parameter, entry->site);
     return deepest;
 }
 
-static node *enter(const torch_node *born, place *home)
+static node *enter(const torch_node *born, site_stats *site)
 {
     const node_type *type = torch_type_of(born);
     if (type == NULL)
-        ledger_give_up("a kind of PyTorch's autograd nodes cannot be watched");
+        node_table_give_up("a kind of PyTorch's autograd nodes cannot be watched");
     node *entry = type != NULL ? new_entry(born, type) : NULL;
     if (entry == NULL || type->is_leaf)
         return entry;
-    entry->home = home;
+    entry->site = site;
     const node *deepest = link_inputs(entry, born);
-    const track *laps = &home->tracks[GB_CLOCK_LAPS];
-    if (laps->tick == books.lap && laps->born >= LONGEST_LAP)
-        ledger_tick(&books.lap);
+    const growth_tracker *forward = &site->growth[GB_CLOCK_FORWARD];
+    if (forward->tick == table.forward_step && forward->born >= GB_LONGEST_FORWARD_STEP)
+        node_table_tick(&table.forward_step);
     stamp_node(entry, deepest);
-    entry->older = books.newest;
-    if (books.newest != NULL)
-        books.newest->newer = entry;
-    books.newest = entry;
-    if (!place_count_birth(entry, deepest))
-        ledger_give_up(NO_MEMORY);
+    entry->older = table.newest;
+    if (table.newest != NULL)
+        table.newest->newer = entry;
+    table.newest = entry;
+    if (!site_stats_count_birth(entry, deepest))
+        node_table_give_up(NO_MEMORY);
     return entry;
 }
 
 /* Some nodes get no call of set_gradient_edge: leaves, and the one that a view is given when its
  * base has changed. They are entered when they are first used. */
-static node *enter_with_inputs(const torch_node *born, place *home)
+static node *enter_with_inputs(const torch_node *born, site_stats *site)
 {
     const torch_vector *edges = torch_inputs(born);
     for (size_t i = 0, count = torch_edge_count(edges); i < count; i++) {
         const torch_node *input = torch_edge_at(edges, i);
-        if (input != NULL && index_get(&books.nodes, (uintptr_t)input) == NULL)
-            enter(input, home);
+        if (input != NULL && index_get(&table.nodes, (uintptr_t)input) == NULL)
+            enter(input, site);
     }
-    return enter(born, home);
+    return enter(born, site);
 }
 
-void ledger_note_birth(const torch_node *born, const torch_tensor *output, place *home)
+void node_table_add_birth(const torch_node *born, const torch_tensor *output, site_stats *site)
 {
     this_thread.last_born = born;
     this_thread.sequence_number = torch_sequence_number();
-    home = home != NULL ? home : place_here();
-    WITH_BOOKS;
-    node *entry = index_get(&books.nodes, (uintptr_t)born);
-    if (entry == NULL && home != NULL && !books.is_closed)
-        entry = enter_with_inputs(born, home);
-    if (entry != NULL && !entry->type->is_leaf && !books.is_closed) {
+    site = site != NULL ? site : site_stats_here();
+    LOCK_TABLE;
+    node *entry = index_get(&table.nodes, (uintptr_t)born);
+    if (entry == NULL && site != NULL && !table.is_closed)
+        entry = enter_with_inputs(born, site);
+    if (entry != NULL && !entry->type->is_leaf && !table.is_closed) {
         add_to(&entry->outputs, (void *)output);
         for (size_t i = 0; i < this_thread.pending_count; i++)
             hold_storage(entry, &this_thread.pending[i]);
@@ -229,7 +228,7 @@ void ledger_note_birth(const torch_node *born, const torch_tensor *output, place
     this_thread.pending_count = 0;
 }
 
-void ledger_note_saved(const torch_tensor *tensor)
+void node_table_add_saved(const torch_tensor *tensor)
 {
     struct saving saved;
     saved.address = torch_storage(tensor, &saved.bytes);
@@ -240,44 +239,44 @@ void ledger_note_saved(const torch_tensor *tensor)
             this_thread.pending[this_thread.pending_count++] = saved;
         return;
     }
-    WITH_BOOKS;
-    node *entry = index_get(&books.nodes, (uintptr_t)this_thread.last_born);
-    if (entry != NULL && !entry->type->is_leaf && !books.is_closed)
+    LOCK_TABLE;
+    node *entry = index_get(&table.nodes, (uintptr_t)this_thread.last_born);
+    if (entry != NULL && !entry->type->is_leaf && !table.is_closed)
         hold_storage(entry, &saved);
 }
 
-int ledger_note_reached(const torch_node *reached, const pass *by)
+int node_table_add_reached(const torch_node *reached, const pass *by)
 {
-    WITH_BOOKS;
-    node *entry = index_get(&books.nodes, (uintptr_t)reached);
-    if (entry == NULL || entry->type->is_leaf || entry->awaited_by == by->number || books.is_closed)
+    LOCK_TABLE;
+    node *entry = index_get(&table.nodes, (uintptr_t)reached);
+    if (entry == NULL || entry->type->is_leaf || entry->awaited_by == by->number || table.is_closed)
         return 0;
     if (!by->keeps_graph)
         release_storages(entry);
-    if (entry->is_spent || by->builds_graph)
+    if (entry->is_backpropagated || by->builds_graph)
         return 0;
-    entry->is_spent = true;
-    place_count_spent(entry, by);
+    entry->is_backpropagated = true;
+    site_stats_count_backpropagated(entry, by);
     return 1;
 }
 
-/* What Python frees as it shuts down was alive when the program ended, and stays so on the books.
+/* What Python frees as it shuts down was alive when the program ended, and stays so on the table.
  */
 static void note_death(const torch_node *dying)
 {
-    WITH_BOOKS;
-    if (!books.is_closed && py.Py_IsFinalizing())
-        census_close();
-    node *entry = books.is_closed ? NULL : index_take(&books.nodes, (uintptr_t)dying);
+    LOCK_TABLE;
+    if (!table.is_closed && py.Py_IsFinalizing())
+        flush_and_close();
+    node *entry = table.is_closed ? NULL : index_take(&table.nodes, (uintptr_t)dying);
     if (entry == NULL)
         return;
     if (!entry->type->is_leaf) {
-        place_count_death(entry);
+        site_stats_count_death(entry);
         release_storages(entry);
         small_vector_clear(&entry->outputs);
         for (uint32_t i = 0; i < entry->inputs.count; i++)
             release(small_vector_items(&entry->inputs)[i]);
-        *(entry->newer != NULL ? &entry->newer->older : &books.newest) = entry->older;
+        *(entry->newer != NULL ? &entry->newer->older : &table.newest) = entry->older;
         if (entry->older != NULL)
             entry->older->newer = entry->newer;
     }
@@ -285,20 +284,20 @@ static void note_death(const torch_node *dying)
     release(entry);
 }
 
-/* Another thread may have been in the middle of an entry, so the old books are left as they are. */
+/* Another thread may have been in the middle of an entry, so the the table are left as they are. */
 static void start_afresh(void)
 {
-    books = (ledger){
+    table = (node_table){
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .ticks = books.ticks,
-        .is_rehearsal = books.is_rehearsal,
+        .ticks = table.ticks,
+        .is_self_test = table.is_self_test,
     };
-    census_prepare();
+    flush_at_exit();
 }
 
-bool ledger_open(bool is_rehearsal)
+bool node_table_open(bool is_self_test)
 {
-    books.is_rehearsal = is_rehearsal;
-    census_prepare();
+    table.is_self_test = is_self_test;
+    flush_at_exit();
     return torch_learn_layout(note_death) && pthread_atfork(NULL, NULL, start_afresh) == 0;
 }

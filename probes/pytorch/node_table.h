@@ -1,154 +1,141 @@
-/* Our books on PyTorch's autograd graph: an entry for each live node, and sums for each place that
+/* A table of PyTorch's autograd graph: an entry for each live node, and sums for each site that
  * makes them. One lock guards them all. Nothing calls Python or PyTorch while it is held, since
- * either may free a node. A forked child starts with empty books. */
-#ifndef GB_PYTORCH_LEDGER_H
-#define GB_PYTORCH_LEDGER_H
+ * either may free a node. A forked child starts with an empty table. */
+#ifndef GB_PYTORCH_NODE_TABLE_H
+#define GB_PYTORCH_NODE_TABLE_H
 
 #include <pthread.h>
 
 #include "probes/base/index.h"
 #include "probes/base/small_vector.h"
 #include "probes/pytorch/abi.h"
+#include "probes/pytorch/growth.h"
 #include "probes/recorder/recorder.h"
 
 #define TORCH_RUNTIME "pytorch"
 #define NO_MEMORY "memory ran out while PyTorch's autograd nodes were being counted"
 
-/* A place's steps by one clock. */
-typedef struct track {
-    uint64_t tick; /* the clock when the current step began */
-    uint32_t step;
-    uint32_t born;  /* in the current step */
-    uint64_t fresh; /* of those, how many still count */
-    uint64_t floor; /* and how many of all earlier steps */
-    uint64_t base;  /* the floor when the current climb began */
-    uint32_t span;  /* the widest of its nodes' in the current step, and in the one before */
-    uint32_t last_span;
-    bool is_sum;
-    bool is_changed;      /* since the spool last heard of it */
-    uint64_t next_survey; /* at this many rises */
-    gb_climb climbs[GB_CLIMB_ROLES];
-    uint64_t times[GB_CLIMB_ROLES];
-} track;
-
-typedef struct op_tally {
+typedef struct op_count {
     const node_type *type;
     uint64_t count;
     uint64_t recorded;
-    struct op_tally *next;
-} op_tally;
+    struct op_count *next;
+} op_count;
 
 /* A site, with all that we know of its nodes. It is never freed. */
-typedef struct place {
-    gb_tally_record sums;
+typedef struct site_stats {
+    gb_site_stats_record record;
     bool is_changed;
-    op_tally *ops;
+    op_count *ops;
     uint64_t pass; /* the last one that reached its nodes, and how many it reached */
     uint64_t reached;
-    track tracks[GB_CLOCKS];
-    struct place *next;
-    struct place *next_changed;
+    growth_tracker growth[GB_CLOCKS];
+    uint64_t next_search[GB_CLOCKS]; /* at this many rises */
+    struct site_stats *next;
+    struct site_stats *next_changed;
 
-    struct { /* scratch space for survey.c */
-        struct place *favourite;
+    struct { /* scratch space for retainer_search.c */
+        struct site_stats *candidate;
         uint64_t lead;
-        uint64_t tops;
-        uint64_t own_tops;
+        uint64_t roots;
+        uint64_t own_roots;
         uint64_t garbage;
         uint64_t reachable;
         uint64_t models;
         uint32_t last_steps[GB_CLOCKS];
-    } poll;
-} place;
+    } search;
+} site_stats;
 
 /* Where a node stands by one clock. */
 typedef struct stamp {
     uint64_t tick;
-    uint32_t step;  /* of its place, or 0 once it no longer counts towards the floor */
-    uint32_t span;  /* how many ticks its deepest chain of inputs crosses */
-    place *carrier; /* that made the input at the latest such crossing */
+    uint32_t step;       /* of its site, or 0 once it no longer counts towards the retained */
+    uint32_t span;       /* how many ticks its deepest chain of inputs crosses */
+    site_stats *carrier; /* that made the input at the latest such crossing */
 } stamp;
 
 typedef struct node {
-    place *home;
+    site_stats *site;
     const node_type *type;
     stamp stamps[GB_CLOCKS];
     struct node *parameter; /* the leaf that its deepest chain of inputs used last, or NULL */
     uint32_t depth;
     uint32_t references; /* one while it lives, and one for each live node that has it as input */
-    bool is_spent;
-    uint64_t awaited_by;  /* a pass that only wants the gradient which comes to it */
-    small_vector inputs;  /* nodes, but no leaves. In a leaf, the places that used it in its lap. */
+    bool is_backpropagated;
+    uint64_t awaited_by; /* a pass that only wants the gradient which comes to it */
+    small_vector
+        inputs; /* nodes, but no leaves. In a leaf, the sites that used it in its forward_step. */
     small_vector saved;   /* storages */
     small_vector outputs; /* tensors, which are never followed */
     struct node *older;   /* the live nodes, without leaves, in the order of birth */
     struct node *newer;
-    place *holder; /* scratch space for survey.c */
+    site_stats *retainer; /* scratch space for retainer_search.c */
 } node;
 
-typedef struct ledger {
+typedef struct node_table {
     pthread_mutex_t lock;
     word_index nodes;
     word_index storages;
-    word_index places;  /* by site */
-    word_index glances; /* places, by gb_python_fast_stack_key */
+    word_index sites;     /* by site */
+    word_index fast_keys; /* sites, by gb_python_fast_stack_key */
     node *newest;
     node *spare;
-    place *all_places;
-    place *changed;
+    site_stats *all_sites;
+    site_stats *changed;
     uint64_t ticks; /* of all clocks, so that no two have the same number */
-    uint64_t lap;
+    uint64_t forward_step;
     uint64_t runs;
     uint64_t largest_pass;
-    uint64_t surveys[GB_CLOCKS]; /* by the clock of the climb that asked */
-    uint64_t worked_ns;          /* the last tick or census */
-    uint64_t next_census_tick;
-    uint64_t next_census_ns;
-    _Atomic bool wants_survey;
+    uint64_t searches[GB_CLOCKS]; /* by the clock of the period that asked */
+    uint64_t worked_ns;           /* the last tick or flush */
+    uint64_t next_flush_tick;
+    uint64_t next_flush_ns;
+    _Atomic bool wants_search;
     bool is_closed;    /* the program is over, or memory ran out */
-    bool is_rehearsal; /* this is the canary, which records nothing */
-} ledger;
+    bool is_self_test; /* this is the self-test, which records nothing */
+} node_table;
 
-extern ledger books;
+extern node_table table;
 
 /* A backward pass. */
 typedef struct pass {
-    place *home;
+    site_stats *site;
     uint64_t number;
     bool keeps_graph;
     bool builds_graph; /* with create_graph, it is a part of some forward computation */
 } pass;
 
 /* Returns false if the library is not as we know it. */
-bool ledger_open(bool is_rehearsal);
+bool node_table_open(bool is_self_test);
 
-static inline ledger *ledger_lock(void)
+static inline node_table *node_table_lock(void)
 {
-    pthread_mutex_lock(&books.lock);
-    return &books;
+    pthread_mutex_lock(&table.lock);
+    return &table;
 }
 
-static inline void ledger_unlock(ledger **locked)
+static inline void node_table_unlock(node_table **locked)
 {
     pthread_mutex_unlock(&(*locked)->lock);
 }
 
 /* Holds the lock until the enclosing block ends. */
-#define WITH_BOOKS __attribute__((cleanup(ledger_unlock), unused)) ledger *locked = ledger_lock()
+#define LOCK_TABLE \
+    __attribute__((cleanup(node_table_unlock), unused)) node_table *locked = node_table_lock()
 
 /* These two need the lock. The second stops all counting, and records why. */
-void ledger_tick(uint64_t *clock);
-void ledger_give_up(const char *why);
+void node_table_tick(uint64_t *clock);
+void node_table_give_up(const char *why);
 
-/* The rest take the lock themselves. A NULL `home` means the calling thread's Python stack, and
+/* The rest take the lock themselves. A NULL `site` means the calling thread's Python stack, and
  * then the GIL may be taken. */
-void ledger_note_birth(const torch_node *born, const torch_tensor *output, place *home);
-void ledger_note_saved(const torch_tensor *tensor);
+void node_table_add_birth(const torch_node *born, const torch_tensor *output, site_stats *site);
+void node_table_add_saved(const torch_tensor *tensor);
 
 /* Returns how many nodes no pass had reached before: 0 or 1. */
-int ledger_note_reached(const torch_node *reached, const pass *by);
+int node_table_add_reached(const torch_node *reached, const pass *by);
 
 /* The calling thread's clock of runs. */
-uint64_t *ledger_run_clock(void);
+uint64_t *node_table_run_clock(void);
 
 #endif

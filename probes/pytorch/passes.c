@@ -6,41 +6,41 @@
 #include "probes/spool/phase.h"
 
 /* A device's thread works for passes that other threads began. It is taken to work for the latest,
- * which is wrong only while two threads are in backward at once. Under the ledger's lock. */
+ * which is wrong only while two threads are in backward at once. Under the node table's lock. */
 static pass latest;
-static _Atomic uint64_t visited_by_devices, spent_by_devices;
+static _Atomic uint64_t visited_by_devices, backpropagated_by_devices;
 
 static GB_THREAD_LOCAL struct {
     pass_scope *scope;
     bool serves_device;
     uint64_t visited;
-    uint64_t spent;
+    uint64_t backpropagated;
 } this_thread;
 
 static pass current_pass(void)
 {
     if (this_thread.scope != NULL)
         return this_thread.scope->own;
-    WITH_BOOKS;
+    LOCK_TABLE;
     return latest;
 }
 
-place *pass_place(void)
+site_stats *pass_site(void)
 {
-    return this_thread.scope != NULL || this_thread.serves_device ? current_pass().home : NULL;
+    return this_thread.scope != NULL || this_thread.serves_device ? current_pass().site : NULL;
 }
 
 void pass_visit(const torch_node *visited)
 {
     pass by = current_pass();
-    int spent = by.number != 0 ? ledger_note_reached(visited, &by) : 0;
+    int backpropagated = by.number != 0 ? node_table_add_reached(visited, &by) : 0;
     this_thread.serves_device |= this_thread.scope == NULL;
     if (this_thread.serves_device) {
         visited_by_devices++;
-        spent_by_devices += (uint64_t)spent;
+        backpropagated_by_devices += (uint64_t)backpropagated;
     } else {
         this_thread.visited++;
-        this_thread.spent += (uint64_t)spent;
+        this_thread.backpropagated += (uint64_t)backpropagated;
     }
 }
 
@@ -49,7 +49,7 @@ void pass_begin(pass_scope *scope, bool keeps_graph, bool builds_graph, const to
     static _Atomic uint64_t passes;
     GB_KEEP_ERRNO;
     bool is_nested = this_thread.scope != NULL || this_thread.serves_device;
-    pass own = is_nested ? current_pass() : (pass){.home = place_here(), .number = ++passes};
+    pass own = is_nested ? current_pass() : (pass){.site = site_stats_here(), .number = ++passes};
     own.keeps_graph = keeps_graph;
     own.builds_graph = builds_graph;
     *scope = (pass_scope){
@@ -58,13 +58,13 @@ void pass_begin(pass_scope *scope, bool keeps_graph, bool builds_graph, const to
         .is_open = true,
         .is_nested = is_nested,
         .visited_before = this_thread.visited + visited_by_devices,
-        .spent_before = this_thread.spent + spent_by_devices,
+        .backpropagated_before = this_thread.backpropagated + backpropagated_by_devices,
     };
     this_thread.scope = scope;
-    WITH_BOOKS;
+    LOCK_TABLE;
     latest = is_nested ? latest : own;
     for (size_t i = 0; wanted != NULL && !is_nested && i < torch_edge_count(wanted); i++) {
-        node *entry = index_get(&books.nodes, (uintptr_t)torch_edge_at(wanted, i));
+        node *entry = index_get(&table.nodes, (uintptr_t)torch_edge_at(wanted, i));
         if (entry != NULL)
             entry->awaited_by = own.number;
     }
@@ -74,8 +74,8 @@ void pass_begin(pass_scope *scope, bool keeps_graph, bool builds_graph, const to
 static void record_run(const pass_scope *scope)
 {
     uint64_t end_ns = gb_now_ns();
-    gb_session session = census_session();
-    gb_site site = scope->own.home->sums.site;
+    gb_session session = autograd_session();
+    gb_site site = scope->own.site->record.site;
     if (!gb_plan_is_recorded(&session.graph, site))
         gb_record_plan(&session.graph, &(gb_plan){.key = site, .label = "backward"}, site);
     gb_record_run(&(gb_run){&session, scope->begin_ns, 0}, end_ns, site,
@@ -85,14 +85,14 @@ static void record_run(const pass_scope *scope)
 /* Only nodes that no earlier pass had reached count, so a graph that grows does not enlarge it. */
 static void note_largest(const pass *largest, uint64_t size)
 {
-    books.largest_pass = size;
-    for (place *home = books.all_places; home != NULL; home = home->next) {
-        uint64_t share = home->pass == largest->number ? home->reached : 0;
-        if (home->sums.in_pass != share)
-            place_touch(home);
-        home->sums.in_pass = share;
+    table.largest_pass = size;
+    for (site_stats *site = table.all_sites; site != NULL; site = site->next) {
+        uint64_t share = site->pass == largest->number ? site->reached : 0;
+        if (site->record.in_pass != share)
+            site_stats_mark_changed(site);
+        site->record.in_pass = share;
     }
-    census_take();
+    flush_now();
 }
 
 void pass_end(pass_scope *scope)
@@ -100,16 +100,17 @@ void pass_end(pass_scope *scope)
     if (!scope->is_open)
         return;
     this_thread.scope = scope->outer;
-    if (scope->is_nested || scope->own.home == NULL || books.is_rehearsal)
+    if (scope->is_nested || scope->own.site == NULL || table.is_self_test)
         return;
     GB_KEEP_ERRNO;
     record_run(scope);
-    uint64_t size = this_thread.spent + spent_by_devices - scope->spent_before;
-    WITH_BOOKS;
-    books.runs++;
-    if (books.is_closed || scope->own.builds_graph)
+    uint64_t size =
+        this_thread.backpropagated + backpropagated_by_devices - scope->backpropagated_before;
+    LOCK_TABLE;
+    table.runs++;
+    if (table.is_closed || scope->own.builds_graph)
         return;
-    if (size > books.largest_pass)
+    if (size > table.largest_pass)
         note_largest(&scope->own, size);
-    ledger_tick(ledger_run_clock());
+    node_table_tick(node_table_run_clock());
 }

@@ -12,7 +12,7 @@ typedef struct pass_scope {
     bool is_nested;
     uint64_t begin_ns;
     uint64_t visited_before;
-    uint64_t spent_before;
+    uint64_t backpropagated_before;
 } pass_scope;
 
 /* `wanted` are the edges at which gradients are only to be picked up, or NULL. May take the GIL. */
@@ -24,8 +24,8 @@ void pass_end(pass_scope *scope);
 /* The calling thread is about to evaluate the node. */
 void pass_visit(const torch_node *visited);
 
-/* The place of the pass that this thread is working for, or NULL. Nodes that are born in a pass
+/* The site of the pass that this thread is working for, or NULL. Nodes that are born in a pass
  * belong to it: the thread holds a node's mutex, and so must not wait for the GIL. */
-place *pass_place(void);
+site_stats *pass_site(void);
 
 #endif

@@ -9,145 +9,147 @@
 #include "probes/pytorch/site_stats.h"
 #include "probes/spool/hash.h"
 
-enum {
-    SURVEY_FACTOR = 4,
-    MANY_TOPS = 12, /* a place with these is a holder, even if another holds most of its nodes */
-};
-
-/* What a place builds on old nodes and soon drops, such as their mean, does not hold them. */
-static bool has_old_nodes(const place *home)
+/* What a site builds on old nodes and soon drops, such as their mean, does not hold them. */
+static bool has_old_nodes(const site_stats *site)
 {
-    return home->tracks[GB_CLOCK_RUNS].floor > 0 || home->tracks[GB_CLOCK_LAPS].floor > 0;
+    return site->growth[GB_CLOCK_BACKWARD].retained > 0 ||
+           site->growth[GB_CLOCK_FORWARD].retained > 0;
 }
 
-/* A place that comes later in the loop's body is one rise behind the place that asked. */
-static bool is_due(const track *path)
+/* A site that comes later in the loop's body is one rise behind the site that asked. */
+static bool is_due(const site_stats *site, gb_clock clock)
 {
-    return path->floor > 0 && path->climbs[GB_CLIMB_CURRENT].rises + 1 >= path->next_survey;
+    const growth_tracker *tracker = &site->growth[clock];
+    return tracker->retained > 0 && growth_rises(tracker) + 1 >= site->next_search[clock];
 }
 
-static bool is_due_at_all(const place *home)
+static bool is_due_at_all(const site_stats *site)
 {
-    return is_due(&home->tracks[GB_CLOCK_RUNS]) || is_due(&home->tracks[GB_CLOCK_LAPS]);
+    return is_due(site, GB_CLOCK_BACKWARD) || is_due(site, GB_CLOCK_FORWARD);
 }
 
-static void hand_down(node *entry, place *holder)
+static void hand_down(node *entry, site_stats *retainer)
 {
     for (uint32_t i = 0; i < entry->inputs.count; i++)
-        ((node *)small_vector_items(&entry->inputs)[i])->holder = holder;
+        ((node *)small_vector_items(&entry->inputs)[i])->retainer = retainer;
 }
 
-/* A top is a node that only the program holds. Afterwards the tops are those with no `holder`.
- * Returns whether they pile up at some place. */
-static bool find_tops(void)
+/* A root is a node that only the program holds. Afterwards the roots are those with no `retainer`.
+ * Returns whether they pile up at some site. */
+static bool find_roots(void)
 {
     bool pile_up = false;
-    for (place *home = books.all_places; home != NULL; home = home->next)
-        memset(&home->poll, 0, sizeof home->poll);
-    for (node *entry = books.newest; entry != NULL; entry = entry->older)
-        entry->holder = NULL;
-    for (node *entry = books.newest; entry != NULL; entry = entry->older) {
-        if (entry->holder == NULL && !has_old_nodes(entry->home))
+    for (site_stats *site = table.all_sites; site != NULL; site = site->next)
+        memset(&site->search, 0, sizeof site->search);
+    for (node *entry = table.newest; entry != NULL; entry = entry->older)
+        entry->retainer = NULL;
+    for (node *entry = table.newest; entry != NULL; entry = entry->older) {
+        if (entry->retainer == NULL && !has_old_nodes(entry->site))
             continue;
-        if (entry->holder == NULL)
-            pile_up |= ++entry->home->poll.tops > 1 && is_due_at_all(entry->home);
-        hand_down(entry, entry->home);
+        if (entry->retainer == NULL)
+            pile_up |= ++entry->site->search.roots > 1 && is_due_at_all(entry->site);
+        hand_down(entry, entry->site);
     }
     return pile_up;
 }
 
-/* The place that carries the node's chain from step to step, if that chain keeps growing. */
-static place *carrier_of(const node *top, gb_clock clock)
+/* The site that carries the node's chain from step to step, if that chain keeps growing. */
+static site_stats *carrier_of(const node *root, gb_clock clock)
 {
-    place *carrier = top->stamps[clock].carrier;
+    site_stats *carrier = root->stamps[clock].carrier;
     if (carrier == NULL)
         return NULL;
-    const track *path = &carrier->tracks[clock];
-    const gb_climb *climb = &path->climbs[GB_CLIMB_CURRENT];
-    bool deepens =
-        climb->rises > 1 ? 2 * climb->deepenings > climb->rises : path->span > path->last_span;
-    return deepens && path->floor > 0 ? carrier : NULL;
+    const growth_tracker *tracker = &carrier->growth[clock];
+    const gb_period *period = &tracker->periods[GB_PERIOD_CURRENT];
+    bool deepens = period->rises > 1 ? 2 * period->deepenings > period->rises
+                                     : tracker->span > tracker->last_span;
+    return deepens && tracker->retained > 0 ? carrier : NULL;
 }
 
-/* A chain over laps may be only an unrolled forward, whose results are then kept one by one. */
-static place *holder_of(const node *top)
+/* A chain over forward steps may be only an unrolled forward, whose results are then kept one by
+ * one. */
+static site_stats *retainer_of(const node *root)
 {
-    place *carrier = carrier_of(top, GB_CLOCK_RUNS);
-    if (carrier == NULL && top->home->poll.tops == 1)
-        carrier = carrier_of(top, GB_CLOCK_LAPS);
-    return carrier != NULL ? carrier : top->home;
+    site_stats *carrier = carrier_of(root, GB_CLOCK_BACKWARD);
+    if (carrier == NULL && root->site->search.roots == 1)
+        carrier = carrier_of(root, GB_CLOCK_FORWARD);
+    return carrier != NULL ? carrier : root->site;
 }
 
-static bool is_garbage(node *top, const word_index *garbage)
+static bool is_garbage(node *root, const word_index *garbage)
 {
-    for (uint32_t i = 0; i < top->outputs.count; i++)
-        if (index_get(garbage, (uintptr_t)small_vector_items(&top->outputs)[i]) != NULL)
+    for (uint32_t i = 0; i < root->outputs.count; i++)
+        if (index_get(garbage, (uintptr_t)small_vector_items(&root->outputs)[i]) != NULL)
             return true;
     return false;
 }
 
-static void count_top(node *top, const word_index *garbage, word_index *models)
+static void count_root(node *root, const word_index *garbage, word_index *models)
 {
-    place *home = top->home;
-    if (is_garbage(top, garbage)) {
-        home->poll.garbage++;
+    site_stats *site = root->site;
+    if (is_garbage(root, garbage)) {
+        site->search.garbage++;
         return;
     }
-    uint32_t step = top->stamps[GB_CLOCK_RUNS].step, lap = top->stamps[GB_CLOCK_LAPS].step;
-    if (step == home->poll.last_steps[GB_CLOCK_RUNS] && lap == home->poll.last_steps[GB_CLOCK_LAPS])
+    uint32_t step = root->stamps[GB_CLOCK_BACKWARD].step,
+             forward_step = root->stamps[GB_CLOCK_FORWARD].step;
+    if (step == site->search.last_steps[GB_CLOCK_BACKWARD] &&
+        forward_step == site->search.last_steps[GB_CLOCK_FORWARD])
         return;
-    home->poll.reachable++;
-    uintptr_t model = gb_hash((uintptr_t)home, (uintptr_t)top->parameter) | 1;
-    home->poll.models += index_get(models, model) == NULL && index_put(models, model, home);
-    home->poll.last_steps[GB_CLOCK_RUNS] = step;
-    home->poll.last_steps[GB_CLOCK_LAPS] = lap;
+    site->search.reachable++;
+    uintptr_t model = gb_hash((uintptr_t)site, (uintptr_t)root->parameter) | 1;
+    site->search.models += index_get(models, model) == NULL && index_put(models, model, site);
+    site->search.last_steps[GB_CLOCK_BACKWARD] = step;
+    site->search.last_steps[GB_CLOCK_FORWARD] = forward_step;
 }
 
 /* Boyer and Moore's vote, which finds a majority in one pass. */
-static void vote(place *home, place *holder)
+static void vote(site_stats *site, site_stats *retainer)
 {
-    if (home->poll.lead == 0)
-        home->poll.favourite = holder;
-    if (home->poll.favourite == holder)
-        home->poll.lead++;
+    if (site->search.lead == 0)
+        site->search.candidate = retainer;
+    if (site->search.candidate == retainer)
+        site->search.lead++;
     else
-        home->poll.lead--;
+        site->search.lead--;
 }
 
-/* Users are newer than their inputs, so each node has its holder by the time we come to it. */
-static void poll_nodes(const word_index *garbage)
+/* Users are newer than their inputs, so each node has its retainer by the time we come to it. */
+static void attribute_nodes(const word_index *garbage)
 {
     word_index models = {0};
-    for (node *entry = books.newest; entry != NULL; entry = entry->older) {
-        if (entry->holder == NULL && !has_old_nodes(entry->home))
+    for (node *entry = table.newest; entry != NULL; entry = entry->older) {
+        if (entry->retainer == NULL && !has_old_nodes(entry->site))
             continue;
-        if (entry->holder == NULL) {
-            entry->holder = holder_of(entry);
-            entry->home->poll.own_tops += entry->holder == entry->home;
-            count_top(entry, garbage, &models);
+        if (entry->retainer == NULL) {
+            entry->retainer = retainer_of(entry);
+            entry->site->search.own_roots += entry->retainer == entry->site;
+            count_root(entry, garbage, &models);
         }
-        vote(entry->home, entry->holder);
-        hand_down(entry, entry->holder);
+        vote(entry->site, entry->retainer);
+        hand_down(entry, entry->retainer);
     }
     free(models.slots);
 }
 
-/* Only the places that are due take the result, so it describes each at its longest climb. */
-static void conclude(place *home)
+/* Only the sites that are due take the result, so it describes each at its longest period. */
+static void conclude(site_stats *site)
 {
-    if (home->poll.favourite == NULL || !is_due_at_all(home))
+    if (site->search.candidate == NULL || !is_due_at_all(site))
         return;
-    gb_tally_record *sums = &home->sums;
-    sums->holder = (home->poll.own_tops >= MANY_TOPS ? home : home->poll.favourite)->sums.site;
-    sums->garbage = home->poll.garbage > sums->garbage ? home->poll.garbage : sums->garbage;
-    if (home->poll.reachable > sums->reachable) {
-        sums->reachable = home->poll.reachable;
-        sums->models = home->poll.models;
+    gb_site_stats_record *sums = &site->record;
+    sums->retainer =
+        (site->search.own_roots >= GB_MANY_ROOTS ? site : site->search.candidate)
+            ->record.site;
+    sums->garbage = site->search.garbage > sums->garbage ? site->search.garbage : sums->garbage;
+    if (site->search.reachable > sums->reachable) {
+        sums->reachable = site->search.reachable;
+        sums->models = site->search.models;
     }
-    for (track *path = home->tracks; path < home->tracks + GB_CLOCKS; path++)
-        while (is_due(path))
-            path->next_survey *= SURVEY_FACTOR;
-    place_touch(home);
+    for (gb_clock clock = 0; clock < GB_CLOCKS; clock++)
+        while (is_due(site, clock))
+            site->next_search[clock] *= GB_SEARCH_FACTOR;
+    site_stats_mark_changed(site);
 }
 
 typedef struct tensor_search {
@@ -179,23 +181,23 @@ static void find_garbage_tensors(word_index *tensors)
 
 static bool needs_garbage(void)
 {
-    WITH_BOOKS;
-    return !books.is_closed && find_tops();
+    LOCK_TABLE;
+    return !table.is_closed && find_roots();
 }
 
-void survey_graph(void)
+void search_for_retainers(void)
 {
     word_index garbage = {0};
-    books.wants_survey = false;
+    table.wants_search = false;
     if (needs_garbage())
         find_garbage_tensors(&garbage);
-    WITH_BOOKS;
-    if (!books.is_closed) {
-        find_tops();
-        poll_nodes(&garbage);
-        for (place *home = books.all_places; home != NULL; home = home->next)
-            conclude(home);
-        census_take();
+    LOCK_TABLE;
+    if (!table.is_closed) {
+        find_roots();
+        attribute_nodes(&garbage);
+        for (site_stats *site = table.all_sites; site != NULL; site = site->next)
+            conclude(site);
+        flush_now();
     }
     free(garbage.slots);
 }

@@ -1,9 +1,9 @@
-/* Works out who holds the nodes of the places that climb. The ledger asks for a survey each time a
- * climb is four times as long as any before it, so the moments depend on counts alone. */
-#ifndef GB_PYTORCH_SURVEY_H
-#define GB_PYTORCH_SURVEY_H
+/* Works out who holds the nodes of the sites that period. The node table asks for a search each
+ * time a period is four times as long as any before it, so the moments depend on counts alone. */
+#ifndef GB_PYTORCH_RETAINER_SEARCH_H
+#define GB_PYTORCH_RETAINER_SEARCH_H
 
-/* Needs the GIL, and takes the ledger's lock. */
-void survey_graph(void);
+/* Needs the GIL, and takes the node table's lock. */
+void search_for_retainers(void);
 
 #endif

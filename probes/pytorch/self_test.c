@@ -19,24 +19,27 @@
 #include "probes/spool/job_config.h"
 
 enum {
-    STATUS_AGREED = 40, /* as in canary.py. No other program ends so by chance. */
+    STATUS_AGREED = 40, /* as in self_test.py. No other program ends so by chance. */
     STATUS_DISAGREED = 41,
     MOST_WORDS = 256,
 };
 
 __asm__(".pushsection .rodata\n"
         "canary_source: .incbin \"probes/pytorch/self_test.py\"\n.byte 0\n.popsection");
-extern char canary_source[] __attribute__((visibility("hidden")));
+extern char self_test_source[] __attribute__((visibility("hidden")));
 
 static const char miscounted[] = "graphbloat does not know this build, and miscounted a trial run";
 
-/* For canary.py: 0 gives the live nodes, 1 their bytes, and 2 how many were ever past backward. */
+/* For self_test.py: 0 gives the live nodes, 1 their bytes, and 2 how many were ever past backward.
+ */
 GB_EXPORT uint64_t gb_pytorch_count(int which)
 {
-    WITH_BOOKS;
+    LOCK_TABLE;
     uint64_t count = 0;
-    for (const place *home = books.all_places; home != NULL; home = home->next)
-        count += which == 0 ? home->sums.live : which == 1 ? home->sums.bytes : home->sums.spent;
+    for (const site_stats *site = table.all_sites; site != NULL; site = site->next)
+        count += which == 0   ? site->record.live
+                 : which == 1 ? site->record.bytes
+                              : site->record.backpropagated;
     return count;
 }
 
@@ -52,12 +55,13 @@ static uint64_t hash_module(uint64_t hash, const void *address)
                    (uint64_t)file.st_mtime);
 }
 
-/* The canary's entry in the environment, whose value is a key of the libraries that must agree. */
+/* The self-test's entry in the environment, whose value is a key of the libraries that must agree.
+ */
 static char *build_entry(void)
 {
     static char entry[sizeof GB_SELF_TEST_VARIABLE + 24];
     uint64_t hash = hash_module(0, gb_find_symbol("_ZN2at15sequence_number4peekEv"));
-    hash = hash_module(hash_module(hash, gb_find_symbol("THPVariableClass")), canary_source);
+    hash = hash_module(hash_module(hash, gb_find_symbol("THPVariableClass")), self_test_source);
     snprintf(entry, sizeof entry, GB_SELF_TEST_VARIABLE "=%016" PRIx64, hash);
     return entry;
 }
@@ -67,11 +71,12 @@ static const char *build_key(void)
     return build_entry() + sizeof GB_SELF_TEST_VARIABLE;
 }
 
-bool canary_is_this_process(void)
+bool self_test_is_this_process(void)
 {
     const char *wanted = getenv(GB_SELF_TEST_VARIABLE);
     if (wanted != NULL && strcmp(wanted, build_key()) != 0)
-        _exit(EXIT_FAILURE); /* it found another PyTorch, and must not start a canary of its own */
+        _exit(
+            EXIT_FAILURE); /* it found another PyTorch, and must not start a self-test of its own */
     return wanted != NULL;
 }
 
@@ -119,14 +124,15 @@ static char **make_environment(void)
     size_t count = 0, kept = 0;
     while (environ != NULL && environ[count] != NULL)
         count++;
-    char **entries = gb_module_at(canary_source, &self) ? calloc(count + 4, sizeof *entries) : NULL;
+    char **entries =
+        gb_module_at(self_test_source, &self) ? calloc(count + 4, sizeof *entries) : NULL;
     if (entries == NULL)
         return NULL;
     const char *others = getenv("LD_PRELOAD");
     snprintf(preload, sizeof preload, "LD_PRELOAD=%s:%s", others != NULL ? others : "", self.path);
     entries[kept++] = preload;
     entries[kept++] = build_entry();
-    entries[kept++] = "GRAPHBLOAT_OUTPUT=/dev/null/canary";
+    entries[kept++] = "GRAPHBLOAT_OUTPUT=/dev/null/self-test";
     for (size_t i = 0; i < count; i++)
         if (!is_about_the_job(environ[i]))
             entries[kept++] = environ[i];
@@ -146,9 +152,9 @@ static size_t add_word(char **words, py_object **owners, size_t count, py_object
 
 /* Returns the wait status, or -1 if it could not start. In a program that embeds Python,
  * sys.executable is that program, which must not be run again. */
-static int run_canary(void)
+static int run_self_test(void)
 {
-    char *words[MOST_WORDS + 1] = {"", "-B", "-c", canary_source};
+    char *words[MOST_WORDS + 1] = {"", "-B", "-c", self_test_source};
     py_object *owners[MOST_WORDS] = {0}, *path = py.PySys_GetObject("path");
     add_word(words, owners, 0, py.PySys_GetObject("executable"));
     size_t count = 4;
@@ -172,13 +178,13 @@ static bool has_crashed(int wait_status)
 }
 
 /* A trial that did not get as far as counting says nothing of the build, and is not remembered. */
-const char *canary_failure(void)
+const char *self_test_failure(void)
 {
     if (is_remembered("failed"))
         return miscounted;
     if (is_remembered("passed"))
         return NULL;
-    int wait_status = run_canary();
+    int wait_status = run_self_test();
     if (wait_status == -1)
         return "this build needs a trial run first, and sys.executable is no Python to start it "
                "with";

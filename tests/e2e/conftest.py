@@ -41,7 +41,7 @@ def in_empty_folder(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("TF_CPP_MIN_LOG_LEVEL", "3")
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    monkeypatch.setenv("XDG_CACHE_HOME", str(BUILD / "cache"))  # one canary serves every test
+    monkeypatch.setenv("XDG_CACHE_HOME", str(BUILD / "cache"))  # one self-test serves every test
 
 
 @pytest.fixture(scope="session")

@@ -44,23 +44,23 @@ static bool makes(const finding *found, const char *op)
     return false;
 }
 
-static const advice *choose(const finding *found, const climber *holder, const climb *growth,
-                            bool has_backward)
+static const advice *choose(const finding *found, const autograd_site *retainer,
+                            const period *growth, bool has_backward)
 {
-    if (!climb_is_chain(growth))
+    if (!period_is_chain(growth))
         return &stored;
-    if (climb_is_sum(growth) && (makes(found, "CopySlices") || makes(found, "CatBackward") ||
-                                 makes(found, "IndexPutBackward")))
+    if (period_is_sum(growth) && (makes(found, "CopySlices") || makes(found, "CatBackward") ||
+                                  makes(found, "IndexPutBackward")))
         return &written;
-    bool is_beside_training = has_backward && holder->spent == 0;
-    return makes(found, "AddBackward") && (climb_is_sum(growth) || is_beside_training) ? &summed
-                                                                                       : &carried;
+    bool is_beside_training = has_backward && retainer->backpropagated == 0;
+    return makes(found, "AddBackward") && (period_is_sum(growth) || is_beside_training) ? &summed
+                                                                                        : &carried;
 }
 
-void advise_on_kept_graph(finding *found, const climber *holder, const climb *growth,
+void advise_on_kept_graph(finding *found, const autograd_site *retainer, const period *growth,
                           bool has_backward)
 {
-    const advice *chosen = choose(found, holder, growth, has_backward);
+    const advice *chosen = choose(found, retainer, growth, has_backward);
     found->cause = chosen->cause;
     found->fix = has_backward ? chosen->fix : chosen->fix_with_no_backward;
 }

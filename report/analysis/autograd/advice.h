@@ -6,7 +6,7 @@
 
 /* Sets `cause` and `fix`, and needs `ops`. `has_backward` is whether a backward pass has been
  * through any of what is kept. */
-void advise_on_kept_graph(finding *found, const climber *holder, const climb *growth,
+void advise_on_kept_graph(finding *found, const autograd_site *retainer, const period *growth,
                           bool has_backward);
 
 #endif

@@ -4,18 +4,18 @@ enum {
     MOST_AVERAGED = 9
 };
 
-/* The site may have been visited once more or less than its holder, or in an inner loop. Bytes are
- * taken from the slope, which leaves out the parameters that the first iteration saved. */
-kept_share share_of_growth(const climber *held, const climb *growth)
+/* The site may have been visited once more or less than its retainer, or in an inner loop. Bytes
+ * are taken from the slope, which leaves out the parameters that the first iteration saved. */
+kept_share share_of_growth(const autograd_site *held, const period *growth)
 {
-    const climb *own = &held->climbs[growth->clock][growth->role];
+    const period *own = &held->periods[growth->clock][growth->role];
     if (own->rises == 0)
-        own = &held->climbs[growth->clock]
-                           [growth->role == CLIMB_CURRENT ? CLIMB_DROPPED : CLIMB_CURRENT];
+        own = &held->periods[growth->clock]
+                            [growth->role == PERIOD_CURRENT ? PERIOD_DROPPED : PERIOD_CURRENT];
     if (own->rises == 0)
         return (kept_share){0};
     bool is_in_step = llabs(own->rises - growth->rises) <= 1;
-    double steps = (double)climb_iterations(is_in_step ? growth : own);
+    double steps = (double)period_iterations(is_in_step ? growth : own);
     double slope = own->rises > 1
                        ? (double)(own->last_bytes - own->first_bytes) / (double)(own->rises - 1)
                        : (double)own->last_bytes / 2;

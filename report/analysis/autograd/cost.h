@@ -9,8 +9,8 @@ typedef struct kept_share {
     double bytes;
 } kept_share;
 
-/* What one site adds to its holder's `growth`, over all the iterations of that. */
-kept_share share_of_growth(const climber *held, const climb *growth);
+/* What one site adds to its retainer's `growth`, over all the iterations of that. */
+kept_share share_of_growth(const autograd_site *held, const period *growth);
 
 /* Fills in the latencies, from the graph's costliest line of backward, in the finding's stretch. */
 void time_backward(finding *found, store *capture, int64_t graph);

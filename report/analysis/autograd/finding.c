@@ -21,16 +21,17 @@ static bool is_called_from(const site_view *site, const frame *caller)
     return false;
 }
 
-/* A trainer scales the loss that the user's hook returned. The hook's line says more than the one
- * that started the trainer. */
-site_view site_to_blame(analysis_context *context, const climbers *all, const climber *one)
+/* A trainer scales the loss that the next_user's hook returned. The hook's line says more than the
+ * one that started the trainer. */
+site_view site_to_blame(analysis_context *context, const autograd_sites *all,
+                        const autograd_site *one)
 {
     site_view own = site_look_up(&context->sites, one->site);
     const frame *maker = own.stack.items;
     while (own.location != NULL && maker < own.location && maker->origin == ORIGIN_RUNTIME)
         maker++;
     for (int hops = 0; hops < MOST_HOPS && own.location != NULL && maker < own.location; hops++) {
-        one = climber_beside(all, one, one->source);
+        one = autograd_site_beside(all, one, one->source);
         if (one == NULL)
             break;
         site_view source = site_look_up(&context->sites, one->site);
@@ -47,7 +48,7 @@ static int by_added(const void *left_frame, const void *right_frame)
                                        : frame_order(left->location, right->location);
 }
 
-static void weigh(finding *found, analysis_context *context, const suspect *group)
+static void weigh(finding *found, analysis_context *context, const retained_group *group)
 {
     TABLE(related_frame) lines = {0};
     double nodes = 0, bytes = 0;
@@ -80,26 +81,28 @@ static void count_added(finding *found, analysis_context *context)
         }
 }
 
-finding describe_kept_graph(analysis_context *context, const climbers *all, const suspect *group)
+finding describe_kept_graph(analysis_context *context, const autograd_sites *all,
+                            const retained_group *group)
 {
     const graph_history *graph = group->graph;
-    const climber *holder = group->holder;
-    const climb *growth = group->growth;
-    site_view site = site_to_blame(context, all, holder);
+    const autograd_site *retainer = group->retainer;
+    const period *growth = group->growth;
+    site_view site = site_to_blame(context, all, retainer);
     finding found = finding_at(&site, KIND_GROWTH, graph->runtime, graph->unit);
     found.message = "autograd graph grows";
-    found.iterations = climb_iterations(growth);
+    found.iterations = period_iterations(growth);
     found.during = (time_range){graph->process, growth->begin_ns, growth->end_ns};
     count_added(&found, context);
     bool has_backward = false;
     each (one, group->held)
-        has_backward |= (*one)->spent > 0;
-    advise_on_kept_graph(&found, holder, growth, has_backward);
+        has_backward |= (*one)->backpropagated > 0;
+    advise_on_kept_graph(&found, retainer, growth, has_backward);
     weigh(&found, context, group);
-    if (climb_is_chain(growth) && holder->user != 0 &&
-        line_of(context, holder->user) != frame_line_key(found.location))
-        push(found.related, {"carries", site_location(&context->sites, holder->user), UNKNOWN});
-    if (growth->clock == PACE_RUNS)
-        time_backward(&found, context->capture, holder->graph);
+    if (period_is_chain(growth) && retainer->next_user != 0 &&
+        line_of(context, retainer->next_user) != frame_line_key(found.location))
+        push(found.related,
+             {"carries", site_location(&context->sites, retainer->next_user), UNKNOWN});
+    if (growth->clock == CLOCK_BACKWARD)
+        time_backward(&found, context->capture, retainer->graph);
     return found;
 }

@@ -8,16 +8,18 @@ enum {
     MOST_HOPS = 8 /* along sites that name each other, which may go round in a circle */
 };
 
-typedef struct suspect {
+typedef struct retained_group {
     const graph_history *graph;
-    const climber *holder;
-    ARRAY(const climber *) held; /* the holder among them */
-    const climb *growth;
-} suspect;
+    const autograd_site *retainer;
+    ARRAY(const autograd_site *) held; /* the retainer among them */
+    const period *growth;
+} retained_group;
 
-site_view site_to_blame(analysis_context *context, const climbers *all, const climber *one);
+site_view site_to_blame(analysis_context *context, const autograd_sites *all,
+                        const autograd_site *one);
 
 /* Leaves the ranks to the caller. */
-finding describe_kept_graph(analysis_context *context, const climbers *all, const suspect *group);
+finding describe_kept_graph(analysis_context *context, const autograd_sites *all,
+                            const retained_group *group);
 
 #endif

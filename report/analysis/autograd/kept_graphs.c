@@ -4,79 +4,82 @@
 #include "report/analysis/facts/thresholds.h"
 #include "report/base/strings.h"
 
-typedef struct additions_search {
+typedef struct graph_search {
     analysis_context *context;
     job_state state;
-    climbers all;
-    map served_by_line; /* by graph and line, the longest climb by laps that was served */
-    TABLE(suspect) suspects;
-} additions_search;
+    autograd_sites all;
+    map consumed_by_line; /* by graph and line, the longest period by forward steps that was
+                             consumed */
+    TABLE(retained_group) groups;
+} graph_search;
 
-static uint64_t line_of(const additions_search *state, int64_t site)
+static uint64_t line_of(const graph_search *state, int64_t site)
 {
     return frame_line_key(site_location(&state->context->sites, site));
 }
 
-static const climber *final_holder(const climbers *all, const climber *one)
+static const autograd_site *final_retainer(const autograd_sites *all, const autograd_site *one)
 {
     for (int hops = 0; hops < MOST_HOPS && one != NULL; hops++) {
-        if (one->holder == one->site)
+        if (one->retainer == one->site)
             return one;
-        one = climber_beside(all, one, one->holder);
+        one = autograd_site_beside(all, one, one->retainer);
     }
     return NULL;
 }
 
-static void gather(additions_search *state)
+static void gather(graph_search *state)
 {
     each (one, state->all) {
-        int64_t served = climber_longest_served(one, PACE_LAPS);
-        uint64_t line = served > 0 ? key_pair((uint64_t)one->graph, line_of(state, one->site)) : 0;
-        if (served > map_get(&state->served_by_line, line))
-            map_put(&state->served_by_line, line, served);
+        int64_t consumed = longest_consumed_period(one, CLOCK_FORWARD);
+        uint64_t line =
+            consumed > 0 ? key_pair((uint64_t)one->graph, line_of(state, one->site)) : 0;
+        if (consumed > map_get(&state->consumed_by_line, line))
+            map_put(&state->consumed_by_line, line, consumed);
         const graph_history *graph = table_find(state->context->past.graphs, one->graph);
-        if (one->holder == 0 || graph == NULL)
+        if (one->retainer == 0 || graph == NULL)
             continue;
-        const climber *holder = final_holder(&state->all, one);
-        holder = holder != NULL ? holder : one;
-        suspect *group =
-            table_get(state->suspects, (uintptr_t)holder, {.graph = graph, .holder = holder});
+        const autograd_site *retainer = final_retainer(&state->all, one);
+        retainer = retainer != NULL ? retainer : one;
+        retained_group *group =
+            table_get(state->groups, (uintptr_t)retainer, {.graph = graph, .retainer = retainer});
         push(group->held, one);
     }
 }
 
 /* What is computed beside a rollout, or by the line that unrolls a forward in training, lives as
  * long as the nodes that backward does come for. */
-static void find_served(const additions_search *state, const climber *one, int64_t longest[PACES])
+static void find_consumed(const graph_search *state, const autograd_site *one,
+                          int64_t longest[STEP_CLOCKS])
 {
-    longest[PACE_LAPS] =
-        map_get(&state->served_by_line, key_pair((uint64_t)one->graph, line_of(state, one->site)));
+    longest[CLOCK_FORWARD] = map_get(&state->consumed_by_line,
+                                     key_pair((uint64_t)one->graph, line_of(state, one->site)));
     for (int hops = 0; hops < MOST_HOPS && one != NULL; hops++) {
-        for (pace clock = 0; clock < PACES; clock++)
-            if (climber_longest_served(one, clock) > longest[clock])
-                longest[clock] = climber_longest_served(one, clock);
-        one = climber_beside(&state->all, one, one->source);
+        for (step_clock clock = 0; clock < STEP_CLOCKS; clock++)
+            if (longest_consumed_period(one, clock) > longest[clock])
+                longest[clock] = longest_consumed_period(one, clock);
+        one = autograd_site_beside(&state->all, one, one->source);
     }
 }
 
 /* One forward may be followed by a pass for each task. Their losses pile up until the next forward,
- * but all rest on that one, so its site has no climb. */
-static bool shares_each_forward(const additions_search *state, const climber *one)
+ * but all rest on that one, so its site has no period. */
+static bool shares_each_forward(const graph_search *state, const autograd_site *one)
 {
-    const climb *tasks = &one->climbs[PACE_RUNS][CLIMB_DROPPED];
-    if (tasks->times < 2 || climb_iterations(tasks) > LONGEST_WINDOW)
+    const period *tasks = &one->periods[CLOCK_BACKWARD][PERIOD_DROPPED];
+    if (tasks->times < 2 || period_iterations(tasks) > LONGEST_WINDOW)
         return false;
     for (int hops = 0; hops < MOST_HOPS && one != NULL; hops++) {
-        const climb *own = one->climbs[PACE_RUNS];
-        if (own[CLIMB_CURRENT].rises == 0 && own[CLIMB_DROPPED].rises == 0)
-            return one->user != 0 && one->spent >= tasks->times;
-        one = climber_beside(&state->all, one, one->source);
+        const period *own = one->periods[CLOCK_BACKWARD];
+        if (own[PERIOD_CURRENT].rises == 0 && own[PERIOD_DROPPED].rises == 0)
+            return one->next_user != 0 && one->backpropagated >= tasks->times;
+        one = autograd_site_beside(&state->all, one, one->source);
     }
     return false;
 }
 
 /* torch.compile traces with fake tensors, and keeps some of their nodes with each compile. */
-static bool is_in_compiler(const additions_search *state, const climber *one)
+static bool is_in_compiler(const graph_search *state, const autograd_site *one)
 {
     frames stack = site_look_up(&state->context->sites, one->site).stack;
     each (caller, stack)
@@ -86,54 +89,53 @@ static bool is_in_compiler(const additions_search *state, const climber *one)
 }
 
 /* A site that sums up each epoch has too few steps to show that it keeps every step's graph. */
-static void judge_sources(const additions_search *state, suspect *group,
-                          const circumstances *around)
+static void judge_sources(const graph_search *state, retained_group *group, const job_facts *facts)
 {
-    const climber *one = group->holder;
-    int64_t own_rises = one->climbs[PACE_RUNS][CLIMB_CURRENT].rises;
+    const autograd_site *one = group->retainer;
+    int64_t own_rises = one->periods[CLOCK_BACKWARD][PERIOD_CURRENT].rises;
     for (int hops = 0; hops < MOST_HOPS && group->growth == NULL; hops++) {
-        one = climber_beside(&state->all, one, one->source);
-        if (one == NULL || one->holder != group->holder->site)
+        one = autograd_site_beside(&state->all, one, one->source);
+        if (one == NULL || one->retainer != group->retainer->site)
             return;
-        const climb *growth = climber_growth(one, around);
-        if (growth != NULL && growth->clock == PACE_RUNS && growth->rises > 2 * own_rises &&
-            climb_iterations(growth) >= SHORTEST_EPOCH) {
-            group->holder = one;
+        const period *growth = find_growth(one, facts);
+        if (growth != NULL && growth->clock == CLOCK_BACKWARD && growth->rises > 2 * own_rises &&
+            period_iterations(growth) >= SHORTEST_EPOCH) {
+            group->retainer = one;
             group->growth = growth;
         }
     }
 }
 
-static circumstances circumstances_of(const additions_search *state, const climber *one)
+static job_facts facts_about(const graph_search *state, const autograd_site *one)
 {
-    circumstances around = {.state = state->state};
+    job_facts facts = {.state = state->state};
     for (rows row = store_query(state->context->capture, "backward_passes", INTEGER(one->graph));
          rows_next(&row);)
-        around.runs = row_integer(&row, "all_runs");
-    find_served(state, one, around.longest_served);
-    int64_t tasks = climb_iterations(&one->climbs[PACE_RUNS][CLIMB_DROPPED]);
-    if (tasks > around.longest_served[PACE_RUNS] && shares_each_forward(state, one))
-        around.longest_served[PACE_RUNS] = tasks;
-    return around;
+        facts.runs = row_integer(&row, "all_runs");
+    find_consumed(state, one, facts.longest_consumed);
+    int64_t tasks = period_iterations(&one->periods[CLOCK_BACKWARD][PERIOD_DROPPED]);
+    if (tasks > facts.longest_consumed[CLOCK_BACKWARD] && shares_each_forward(state, one))
+        facts.longest_consumed[CLOCK_BACKWARD] = tasks;
+    return facts;
 }
 
-/* The probe seeks holders only so often, and cannot name one whose call stack is unknown. */
-static bool grows_with_no_holder(const additions_search *state, const climber *one)
+/* The probe seeks retainers only so often, and cannot name one whose call stack is unknown. */
+static bool grows_with_no_retainer(const graph_search *state, const autograd_site *one)
 {
-    bool has_climbed = false;
-    for (pace clock = 0; clock < PACES; clock++)
-        for (climb_role role = CLIMB_CURRENT; role <= CLIMB_DROPPED; role++)
-            has_climbed |= climb_iterations(&one->climbs[clock][role]) >= SHORTEST_EPOCH;
-    if (one->holder != 0 || !has_climbed || is_in_compiler(state, one))
+    bool has_grown = false;
+    for (step_clock clock = 0; clock < STEP_CLOCKS; clock++)
+        for (period_role role = PERIOD_CURRENT; role <= PERIOD_DROPPED; role++)
+            has_grown |= period_iterations(&one->periods[clock][role]) >= SHORTEST_EPOCH;
+    if (one->retainer != 0 || !has_grown || is_in_compiler(state, one))
         return false;
-    circumstances around = circumstances_of(state, one);
-    return climber_growth(one, &around) != NULL;
+    job_facts facts = facts_about(state, one);
+    return find_growth(one, &facts) != NULL;
 }
 
-static void doubt_the_unjudged(const additions_search *state, report *result)
+static void report_unsearched_growth(const graph_search *state, report *result)
 {
     each (one, state->all)
-        if (state->state != JOB_RUNNING && grows_with_no_holder(state, one)) {
+        if (state->state != JOB_RUNNING && grows_with_no_retainer(state, one)) {
             push(result->reasons,
                  {"unobserved",
                   "autograd nodes piled up, and what kept them was not found out: watch "
@@ -142,54 +144,54 @@ static void doubt_the_unjudged(const additions_search *state, report *result)
         }
 }
 
-static void judge(const additions_search *state, suspect *group)
+static void judge(const graph_search *state, retained_group *group)
 {
-    circumstances around = circumstances_of(state, group->holder);
+    job_facts facts = facts_about(state, group->retainer);
     each (one, group->held) {
-        int64_t by_runs = (*one)->climbs[PACE_RUNS][CLIMB_CURRENT].last_bytes;
-        int64_t by_laps = (*one)->climbs[PACE_LAPS][CLIMB_CURRENT].last_bytes;
-        around.bytes += by_runs > by_laps ? by_runs : by_laps;
+        int64_t by_backward = (*one)->periods[CLOCK_BACKWARD][PERIOD_CURRENT].last_bytes;
+        int64_t by_forward = (*one)->periods[CLOCK_FORWARD][PERIOD_CURRENT].last_bytes;
+        facts.bytes += by_backward > by_forward ? by_backward : by_forward;
     }
-    if (is_in_compiler(state, group->holder))
+    if (is_in_compiler(state, group->retainer))
         return;
-    group->growth = climber_growth(group->holder, &around);
-    if (group->growth == NULL && group->holder->garbage == 0)
-        judge_sources(state, group, &around);
+    group->growth = find_growth(group->retainer, &facts);
+    if (group->growth == NULL && group->retainer->garbage == 0)
+        judge_sources(state, group, &facts);
 }
 
 static int by_length(const void *left_suspect, const void *right_suspect)
 {
-    const suspect *left = left_suspect, *right = right_suspect;
+    const retained_group *left = left_suspect, *right = right_suspect;
     int order = ORDER(right->growth != NULL ? right->growth->rises : 0,
                       left->growth != NULL ? left->growth->rises : 0);
-    return order != 0 ? order : ORDER(left->holder, right->holder);
+    return order != 0 ? order : ORDER(left->retainer, right->retainer);
 }
 
-static uint64_t blamed_line(const additions_search *state, const suspect *group)
+static uint64_t blamed_line(const graph_search *state, const retained_group *group)
 {
-    const frame *location = site_to_blame(state->context, &state->all, group->holder).location;
+    const frame *location = site_to_blame(state->context, &state->all, group->retainer).location;
     return frame_line_key(location != NULL ? location : &unknown_frame);
 }
 
-/* The line's longest climb describes it. Its other holders in that process, such as a helper's
+/* The line's longest period describes it. Its other retainers in that process, such as a helper's
  * other callers, add what they keep. */
-static void report_growth(additions_search *state, report *result)
+static void report_growth(graph_search *state, report *result)
 {
-    TABLE(suspect) lines = {0};
-    each (group, state->suspects) {
+    TABLE(retained_group) lines = {0};
+    each (group, state->groups) {
         if (group->growth == NULL)
             continue;
-        suspect *line =
-            table_get(lines, blamed_line(state, group),
-                      {.graph = group->graph, .holder = group->holder, .growth = group->growth});
+        retained_group *line = table_get(
+            lines, blamed_line(state, group),
+            {.graph = group->graph, .retainer = group->retainer, .growth = group->growth});
         each (one, group->held)
-            if ((*one)->graph == line->holder->graph)
+            if ((*one)->graph == line->retainer->graph)
                 push(line->held, *one);
     }
     each (line, lines) {
         finding *found =
             push(result->findings, describe_kept_graph(state->context, &state->all, line));
-        each (group, state->suspects)
+        each (group, state->groups)
             if (group->growth != NULL &&
                 blamed_line(state, group) == frame_line_key(found->location))
                 add_rank_of(&found->ranks, state->context, group->graph->process);
@@ -200,22 +202,22 @@ static void report_growth(additions_search *state, report *result)
 
 void find_kept_graphs(analysis_context *context, report *result)
 {
-    additions_search state = {
+    graph_search state = {
         .context = context,
         .state = context->has_ended        ? JOB_ENDED
                  : result->job.is_complete ? JOB_CUT_SHORT
                                            : JOB_RUNNING,
-        .all = climbers_load(context->capture),
+        .all = autograd_sites_load(context->capture),
     };
     gather(&state);
-    each (group, state.suspects)
+    each (group, state.groups)
         judge(&state, group);
-    sort(state.suspects, by_length);
+    sort(state.groups, by_length);
     report_growth(&state, result);
-    doubt_the_unjudged(&state, result);
-    each (group, state.suspects)
+    report_unsearched_growth(&state, result);
+    each (group, state.groups)
         free(group->held.items);
-    table_free(state.suspects);
+    table_free(state.groups);
     table_free(state.all);
-    map_free(&state.served_by_line);
+    map_free(&state.consumed_by_line);
 }

@@ -30,14 +30,14 @@ static uint64_t key_of(int64_t graph, int64_t site)
     return key_pair((uint64_t)graph, (uint64_t)site);
 }
 
-static climb read_climb(rows *row)
+static period read_period(rows *row)
 {
     const char *role = row_text(row, "role");
-    return (climb){
-        .clock = equals(row_text(row, "clock"), "runs") ? PACE_RUNS : PACE_LAPS,
-        .role = equals(role, "current")   ? CLIMB_CURRENT
-                : equals(role, "dropped") ? CLIMB_DROPPED
-                                          : CLIMB_SERVED,
+    return (period){
+        .clock = equals(row_text(row, "clock"), "runs") ? CLOCK_BACKWARD : CLOCK_FORWARD,
+        .role = equals(role, "current")   ? PERIOD_CURRENT
+                : equals(role, "dropped") ? PERIOD_DROPPED
+                                          : PERIOD_CONSUMED,
         .times = row_integer(row, "times"),
         .first_step = row_integer(row, "first_step"),
         .steps = row_integer(row, "steps"),
@@ -46,7 +46,7 @@ static climb read_climb(rows *row)
         .deepenings = row_integer(row, "deepenings"),
         .sums = row_integer(row, "sums"),
         .nodes = row_integer(row, "nodes"),
-        .served = row_integer(row, "served"),
+        .consumed = row_integer(row, "served"),
         .freed = row_integer(row, "freed"),
         .first_bytes = row_integer(row, "first_bytes"),
         .last_bytes = row_integer(row, "last_bytes"),
@@ -56,18 +56,18 @@ static climb read_climb(rows *row)
     };
 }
 
-climbers climbers_load(store *capture)
+autograd_sites autograd_sites_load(store *capture)
 {
-    climbers all = {0};
+    autograd_sites all = {0};
     for (rows row = store_query(capture, "autograd_sites"); rows_next(&row);) {
-        climber one = {
+        autograd_site one = {
             .graph = row_integer(&row, "graph"),
             .site = row_integer(&row, "site"),
             .live = row_integer(&row, "live"),
-            .spent = row_integer(&row, "spent"),
+            .backpropagated = row_integer(&row, "spent"),
             .source = row_integer(&row, "source"),
-            .holder = row_integer(&row, "holder"),
-            .user = row_integer(&row, "user"),
+            .retainer = row_integer(&row, "holder"),
+            .next_user = row_integer(&row, "user"),
             .reachable = row_integer(&row, "reachable"),
             .models = row_integer(&row, "models"),
             .garbage = row_integer(&row, "garbage"),
@@ -75,16 +75,17 @@ climbers climbers_load(store *capture)
         (void)table_get(all, key_of(one.graph, one.site), one);
     }
     for (rows row = store_query(capture, "autograd_climbs"); rows_next(&row);) {
-        climber *one =
+        autograd_site *one =
             table_find(all, key_of(row_integer(&row, "graph"), row_integer(&row, "site")));
-        climb at_site = read_climb(&row);
+        period growth = read_period(&row);
         if (one != NULL)
-            one->climbs[at_site.clock][at_site.role] = at_site;
+            one->periods[growth.clock][growth.role] = growth;
     }
     return all;
 }
 
-const climber *climber_beside(const climbers *all, const climber *one, int64_t site)
+const autograd_site *autograd_site_beside(const autograd_sites *all, const autograd_site *one,
+                                          int64_t site)
 {
     return site != 0 ? table_find(*all, key_of(one->graph, site)) : NULL;
 }

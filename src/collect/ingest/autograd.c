@@ -7,26 +7,26 @@ static bool has_subject(const event *it, uint64_t graph, uint64_t site)
     return row_of(it, graph) != 0 && (site == 0 || row_of(it, site) != 0);
 }
 
-bool on_tally(const event *it)
+bool on_site_stats(const event *it)
 {
-    const gb_tally_record *sums = it->body;
+    const gb_site_stats_record *sums = it->body;
     if (!has_subject(it, sums->graph, sums->site))
         return false;
     value graph = INTEGER(row_of(it, sums->graph)), site = INTEGER(row_of(it, sums->site));
     value time_ns = since_start(it, sums->time_ns);
     store_do(it->capture, "set_autograd_site", graph, site, INTEGER(sums->live),
-             INTEGER(sums->bytes), INTEGER(sums->spent), INTEGER(sums->in_pass),
-             nonzero(row_of(it, sums->source)), nonzero(row_of(it, sums->holder)),
-             nonzero(row_of(it, sums->user)), INTEGER(sums->reachable), INTEGER(sums->models),
+             INTEGER(sums->bytes), INTEGER(sums->backpropagated), INTEGER(sums->in_pass),
+             nonzero(row_of(it, sums->source)), nonzero(row_of(it, sums->retainer)),
+             nonzero(row_of(it, sums->next_user)), INTEGER(sums->reachable), INTEGER(sums->models),
              INTEGER(sums->garbage));
     if (sums->change != 0)
         store_do(it->capture, "add_autograd_change", graph, site, time_ns, INTEGER(sums->change));
     return true;
 }
 
-bool on_op_tally(const event *it)
+bool on_op_count(const event *it)
 {
-    const gb_op_tally_record *sums = it->body;
+    const gb_op_count_record *sums = it->body;
     if (!has_subject(it, sums->graph, sums->site))
         return false;
     store_do(it->capture, "set_autograd_op", INTEGER(row_of(it, sums->graph)),
@@ -34,27 +34,27 @@ bool on_op_tally(const event *it)
     return true;
 }
 
-bool on_climb(const event *it)
+bool on_period(const event *it)
 {
     static const char *const clocks[GB_CLOCKS] = {
-        [GB_CLOCK_RUNS] = "runs", [GB_CLOCK_LAPS] = "laps"};
-    static const char *const roles[GB_CLIMB_ROLES] = {[GB_CLIMB_CURRENT] = "current",
-                                                      [GB_CLIMB_DROPPED] = "dropped",
-                                                      [GB_CLIMB_SERVED] = "served"};
-    const gb_climb_record *report = it->body;
-    const gb_climb *climb = &report->climb;
+        [GB_CLOCK_BACKWARD] = "runs", [GB_CLOCK_FORWARD] = "laps"};
+    static const char *const roles[GB_PERIOD_ROLES] = {[GB_PERIOD_CURRENT] = "current",
+                                                       [GB_PERIOD_DROPPED] = "dropped",
+                                                       [GB_PERIOD_CONSUMED] = "served"};
+    const gb_period_record *report = it->body;
+    const gb_period *period = &report->period;
     if (!has_subject(it, report->graph, report->site) || report->clock >= GB_CLOCKS ||
-        report->role >= GB_CLIMB_ROLES)
+        report->role >= GB_PERIOD_ROLES)
         return false;
-    bool has_risen = climb->rises > 0;
+    bool has_risen = period->rises > 0;
     store_do(it->capture, "set_autograd_climb", INTEGER(row_of(it, report->graph)),
              INTEGER(row_of(it, report->site)), TEXT(clocks[report->clock]),
-             TEXT(roles[report->role]), INTEGER(report->times), INTEGER(climb->first_step),
-             INTEGER(climb->steps), INTEGER(climb->rises), INTEGER(has_risen ? climb->stall : 0),
-             INTEGER(climb->deepenings), INTEGER(climb->sums), INTEGER(climb->nodes),
-             INTEGER(climb->served), INTEGER(climb->freed), INTEGER(climb->first_bytes),
-             INTEGER(climb->last_bytes), has_risen ? since_start(it, climb->begin_ns) : NOTHING,
-             has_risen ? since_start(it, climb->end_ns) : NOTHING, INTEGER(climb->last_run));
+             TEXT(roles[report->role]), INTEGER(report->times), INTEGER(period->first_step),
+             INTEGER(period->steps), INTEGER(period->rises), INTEGER(has_risen ? period->stall : 0),
+             INTEGER(period->deepenings), INTEGER(period->sums), INTEGER(period->nodes),
+             INTEGER(period->consumed), INTEGER(period->freed), INTEGER(period->first_bytes),
+             INTEGER(period->last_bytes), has_risen ? since_start(it, period->begin_ns) : NOTHING,
+             has_risen ? since_start(it, period->end_ns) : NOTHING, INTEGER(period->last_run));
     it->state->additions++;
     return true;
 }

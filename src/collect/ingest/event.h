@@ -38,9 +38,9 @@ static inline value since_start(const event *it, uint64_t time_ns)
 }
 
 /* ingest_autograd.c */
-bool on_tally(const event *it);
-bool on_op_tally(const event *it);
-bool on_climb(const event *it);
+bool on_site_stats(const event *it);
+bool on_op_count(const event *it);
+bool on_period(const event *it);
 
 /* ingest_builds.c */
 bool on_build(const event *it);

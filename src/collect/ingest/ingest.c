@@ -205,9 +205,9 @@ static const struct layout {
     [GB_RECORD_USE] = {on_use, sizeof(gb_use_record), 1, false},
     [GB_RECORD_BUILD] = {on_build, sizeof(gb_build_record), 0, false},
     [GB_RECORD_FATE] = {on_fate, sizeof(gb_fate_record), 0, false},
-    [GB_RECORD_TALLY] = {on_tally, sizeof(gb_tally_record), 0, false},
-    [GB_RECORD_OP_TALLY] = {on_op_tally, sizeof(gb_op_tally_record), 1, false},
-    [GB_RECORD_CLIMB] = {on_climb, sizeof(gb_climb_record), 0, false},
+    [GB_RECORD_SITE_STATS] = {on_site_stats, sizeof(gb_site_stats_record), 0, false},
+    [GB_RECORD_OP_COUNT] = {on_op_count, sizeof(gb_op_count_record), 1, false},
+    [GB_RECORD_PERIOD] = {on_period, sizeof(gb_period_record), 0, false},
     [GB_RECORD_GPU_WORK] = {on_gpu_work, sizeof(gb_gpu_work_record), 1, false},
     [GB_RECORD_GPU_HEALTH] = {on_gpu_health, sizeof(gb_gpu_health_record), 1, false},
 };

@@ -7,7 +7,7 @@ from harness import watch, write
 
 
 @pytest.mark.torch
-def test_the_canary_imports_nothing_from_a_folder_that_is_not_on_the_jobs_path(python):
+def test_the_self_test_imports_nothing_from_a_folder_that_is_not_on_the_jobs_path(python):
     for module in ("signal", "typing", "enum"):
         write(f"{module}.py", "open('ran', 'w')")
     source = write("scripts/job.py", "import torch; print(torch.ones(2).sum().item())")

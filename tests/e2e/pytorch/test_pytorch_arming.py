@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 from harness import execute, reasons, watch, write
 
-# Counts the canaries, and lets a test decide how one ends.
+# Counts the self-tests, and lets a test decide how one ends.
 STARTUP = """
     import os
     if "GRAPHBLOAT_CANARY" in os.environ:
-        with open("canaries", "a") as file:
+        with open("self_tests", "a") as file:
             file.write(".")
         print("a noise", flush=True)
         exec(os.environ.get("ENDING", ""))
@@ -38,33 +38,33 @@ def watch_torch(python):
         env = {"PYTHONPATH": "startup", "XDG_CACHE_HOME": Path(cache).resolve(), "ENDING": ending}
         result, document = watch(*launcher, python, "job.py", env=env)
         assert result.stdout == "2.0\nTrue\nno child\n"
-        return document, len(Path("canaries").read_text())
+        return document, len(Path("self_tests").read_text())
 
     return run
 
 
 @pytest.mark.torch
-def test_the_canary_runs_once_unseen_and_a_job_with_no_graph_is_clean(watch_torch):
+def test_the_self_test_runs_once_unseen_and_a_job_with_no_graph_is_clean(watch_torch):
     for _ in range(2):
-        document, canaries = watch_torch()
-        assert (document["verdict"], canaries) == ("clean", 1)
+        document, self_tests = watch_torch()
+        assert (document["verdict"], self_tests) == ("clean", 1)
 
 
 @pytest.mark.torch
-def test_a_crashed_canary_is_remembered_and_is_a_doubt_beside_a_healthy_runtime(
+def test_a_crashed_self_test_is_remembered_and_is_a_doubt_beside_a_healthy_runtime(
     watch_torch, habits
 ):
     beside = ["sh", "-c", f'{habits} healthy 20 >/dev/null && exec "$@"', "sh"]
     for ending in ("os.kill(os.getpid(), 11)", ""):
-        document, canaries = watch_torch(*beside, ending=ending)
+        document, self_tests = watch_torch(*beside, ending=ending)
         assert (document["verdict"], reasons(document)) == ("inconclusive", ["unobserved"])
         assert "PyTorch worked" in document["reasons"][0]["message"]
         assert document["totals"]["runs"] > 0
-        assert canaries == 1
+        assert self_tests == 1
 
 
 @pytest.mark.torch
-def test_an_interrupted_canary_is_not_remembered(watch_torch):
+def test_an_interrupted_self_test_is_not_remembered(watch_torch):
     document, _ = watch_torch(ending="os.kill(os.getpid(), 9)")
     assert "did not get to its end" in document["reasons"][0]["message"]
     assert not Path("cache/graphbloat").exists()
