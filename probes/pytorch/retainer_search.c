@@ -139,8 +139,7 @@ static void conclude(site_stats *site)
         return;
     gb_site_stats_record *sums = &site->record;
     sums->retainer =
-        (site->search.own_roots >= GB_MANY_ROOTS ? site : site->search.candidate)
-            ->record.site;
+        (site->search.own_roots >= GB_MANY_ROOTS ? site : site->search.candidate)->record.site;
     sums->garbage = site->search.garbage > sums->garbage ? site->search.garbage : sums->garbage;
     if (site->search.reachable > sums->reachable) {
         sums->reachable = site->search.reachable;

@@ -20,7 +20,7 @@ def test_a_hook_with_no_library_behind_it_returns():
 INTERPRETER = {
     "Py_GetVersion": '"3.14.0 free-threading build"',
     "Py_IsInitialized": "1",
-    "PySys_GetObject": '*argument == \'e\' ? "./python" : 0',
+    "PySys_GetObject": "*argument == 'e' ? \"./python\" : 0",
     "PyUnicode_EncodeFSDefault": "argument",
     "PyBytes_AsString": "argument",
 }
