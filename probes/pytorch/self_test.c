@@ -25,7 +25,7 @@ enum {
 };
 
 __asm__(".pushsection .rodata\n"
-        "canary_source: .incbin \"probes/pytorch/self_test.py\"\n.byte 0\n.popsection");
+        "self_test_source: .incbin \"probes/pytorch/self_test.py\"\n.byte 0\n.popsection");
 extern char self_test_source[] __attribute__((visibility("hidden")));
 
 static const char miscounted[] = "graphbloat does not know this build, and miscounted a trial run";
@@ -132,7 +132,7 @@ static char **make_environment(void)
     snprintf(preload, sizeof preload, "LD_PRELOAD=%s:%s", others != NULL ? others : "", self.path);
     entries[kept++] = preload;
     entries[kept++] = build_entry();
-    entries[kept++] = "GRAPHBLOAT_OUTPUT=/dev/null/self-test";
+    entries[kept++] = "GRAPHBLOAT_OUTPUT=/dev/null/self_test";
     for (size_t i = 0; i < count; i++)
         if (!is_about_the_job(environ[i]))
             entries[kept++] = environ[i];
