@@ -1,9 +1,10 @@
-/* What the probe's code uses to leave no mark on its host. */
+/* Attributes and scope guards that keep the probe from changing the process that it is in. */
 #ifndef GB_RECORDER_GUEST_H
 #define GB_RECORDER_GUEST_H
 
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 
 /* Everything else is hidden. */
 #define GB_EXPORT __attribute__((visibility("default")))
@@ -39,5 +40,27 @@ static inline void gb_restore_cancellation(const int *state)
 #define GB_NO_CANCELLATION                                                            \
     __attribute__((cleanup(gb_restore_cancellation), unused)) int kept_cancellation = \
         gb_disable_cancellation()
+
+/* A fault's signal is left alone: if it were blocked, the kernel would kill the process. */
+static inline sigset_t gb_block_signals(void)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS};
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+    return before;
+}
+
+static inline void gb_restore_signals(const sigset_t *mask)
+{
+    pthread_sigmask(SIG_SETMASK, mask, NULL);
+}
+
+/* Holds the job's signal handlers back until the enclosing block ends. Put it before a lock: a
+ * handler that exits runs our exit hooks, which would wait for a lock of their own thread. */
+#define GB_NO_SIGNALS \
+    __attribute__((cleanup(gb_restore_signals), unused)) sigset_t kept_signals = gb_block_signals()
 
 #endif

@@ -54,9 +54,9 @@ py_support py_load(void)
     static _Atomic py_support support;
     if (support == PY_UNKNOWN) {
         void *interpreter = open_interpreter();
-        support = interpreter == NULL           ? PY_ABSENT
+        support = interpreter == NULL         ? PY_ABSENT
                   : load_symbols(interpreter) ? PY_READY
-                                                : PY_TOO_OLD;
+                                              : PY_TOO_OLD;
         dlerror();
     }
     return support;

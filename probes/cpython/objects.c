@@ -96,8 +96,7 @@ size_t py_count(py_object *sequence)
 {
     if (sequence == NULL)
         return 0;
-    ssize_t count =
-        py_is(sequence, "list") ? py.PyList_Size(sequence) : py.PyTuple_Size(sequence);
+    ssize_t count = py_is(sequence, "list") ? py.PyList_Size(sequence) : py.PyTuple_Size(sequence);
     py.PyErr_Clear();
     return count > 0 ? (size_t)count : 0;
 }

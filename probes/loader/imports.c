@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "probes/base/strings.h"
+#include "probes/loader/dynamic.h"
 #include "probes/loader/modules.h"
 
 #if defined(__x86_64__)
@@ -22,33 +23,6 @@ enum {
 #error "graphbloat does not know this architecture's relocations"
 #endif
 
-static const Elf64_Phdr *find_header(const struct dl_phdr_info *module, Elf64_Word type)
-{
-    for (int i = 0; i < module->dlpi_phnum; i++)
-        if (module->dlpi_phdr[i].p_type == type)
-            return &module->dlpi_phdr[i];
-    return NULL;
-}
-
-static uintptr_t dynamic_value(const struct dl_phdr_info *module, Elf64_Sxword tag)
-{
-    const Elf64_Phdr *header = find_header(module, PT_DYNAMIC);
-    if (header == NULL)
-        return 0;
-    const Elf64_Dyn *entry = (const void *)(module->dlpi_addr + header->p_vaddr);
-    while (entry->d_tag != DT_NULL && entry->d_tag != tag)
-        entry++;
-    return entry->d_tag == tag ? entry->d_un.d_val : 0;
-}
-
-/* The loader makes these addresses absolute only where the dynamic section is writable. */
-static const void *dynamic_table(const struct dl_phdr_info *module, Elf64_Sxword tag)
-{
-    uintptr_t address = dynamic_value(module, tag);
-    return (const void *)(address != 0 && address < module->dlpi_addr ? module->dlpi_addr + address
-                                                                      : address);
-}
-
 static uintptr_t page_of(uintptr_t address)
 {
     return address & -(uintptr_t)getpagesize();
@@ -56,7 +30,7 @@ static uintptr_t page_of(uintptr_t address)
 
 static bool is_read_only(const struct dl_phdr_info *module, uintptr_t slot)
 {
-    const Elf64_Phdr *relro = find_header(module, PT_GNU_RELRO);
+    const Elf64_Phdr *relro = gb_program_header(module, PT_GNU_RELRO);
     if (relro == NULL)
         return false;
     uintptr_t start = module->dlpi_addr + relro->p_vaddr;
@@ -66,13 +40,13 @@ static bool is_read_only(const struct dl_phdr_info *module, uintptr_t slot)
 static bool find_in_table(const struct dl_phdr_info *module, Elf64_Sxword table_tag,
                           Elf64_Sxword size_tag, const char *prefix, gb_import *import)
 {
-    const Elf64_Rela *table = dynamic_table(module, table_tag);
-    const Elf64_Sym *symbols = dynamic_table(module, DT_SYMTAB);
-    const char *names = dynamic_table(module, DT_STRTAB);
+    const Elf64_Rela *table = gb_dynamic_table(module, table_tag);
+    const Elf64_Sym *symbols = gb_dynamic_table(module, DT_SYMTAB);
+    const char *names = gb_dynamic_table(module, DT_STRTAB);
     if (table == NULL || symbols == NULL || names == NULL)
         return false;
-    size_t count = dynamic_value(module, size_tag) / sizeof *table;
-    size_t nameless = table_tag == DT_RELA ? dynamic_value(module, DT_RELACOUNT) : 0;
+    size_t count = gb_dynamic_value(module, size_tag) / sizeof *table;
+    size_t nameless = table_tag == DT_RELA ? gb_dynamic_value(module, DT_RELACOUNT) : 0;
     for (size_t i = nameless; i < count; i++) {
         Elf64_Xword type = ELF64_R_TYPE(table[i].r_info);
         if (type != CALL_SLOT && type != ADDRESS_SLOT)

@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "probes/base/guest.h"
+#include "probes/base/private_stack.h"
+#include "probes/loader/dynamic.h"
 
 enum {
     POLL_US = 200,
@@ -81,6 +83,7 @@ __attribute__((constructor)) static void watch_forks(void)
 
 int gb_modules_visit(gb_module_visitor *visit, void *context)
 {
+    GB_NO_SIGNALS;
     lock_visits();
     int result = dl_iterate_phdr(visit, context);
     unlock_visits();
@@ -140,52 +143,59 @@ bool gb_module_at(const void *address, gb_module *module)
     return gb_modules_visit(describe_if_holder, &(address_search){address, module}) != 0;
 }
 
-typedef struct name_search {
-    size_t skip;
-    char name[PATH_MAX];
-} name_search;
+typedef struct symbol_search {
+    const char *name;
+    void *symbol;
+    void *library; /* that defines it */
+} symbol_search;
 
-static int copy_other_library_name(struct dl_phdr_info *info, size_t size, void *context)
+typedef struct exporter_search {
+    const char *name;
+    size_t skip;
+    char path[PATH_MAX];
+} exporter_search;
+
+static int copy_path_if_exporter(struct dl_phdr_info *info, size_t size, void *context)
 {
     (void)size;
-    name_search *search = context;
-    if (info->dlpi_name[0] == '\0' || gb_module_contains(info, &generation) || search->skip-- > 0)
+    exporter_search *search = context;
+    if (info->dlpi_name[0] == '\0' || gb_module_contains(info, &generation) ||
+        !gb_module_exports(info, search->name) || search->skip-- > 0)
         return 0;
-    snprintf(search->name, sizeof search->name, "%s", info->dlpi_name);
+    snprintf(search->path, sizeof search->path, "%s", info->dlpi_name);
     return 1;
 }
 
-/* dlopen must not be called during a visit, so each visit fetches only the next name. */
-static void *search_every_library(const char *name, void *_Atomic *holder)
+/* Opens only a library that has the symbol: a profiler such as memray goes over every library at
+ * each dlopen. dlopen must not be called during a visit, so a visit fetches one path. */
+static void search_libraries(void *context)
 {
-    name_search search;
-    for (size_t index = 0;; index++) {
-        search.skip = index;
-        if (gb_modules_visit(copy_other_library_name, &search) == 0)
-            return NULL;
-        void *library = dlopen(search.name, RTLD_LAZY | RTLD_NOLOAD);
-        if (library == NULL)
-            continue;
-        void *symbol = dlsym(library, name);
-        if (symbol != NULL) {
-            *holder = library;
-            return symbol;
-        }
-        dlclose(library);
+    symbol_search *search = context;
+    exporter_search exporter = {.name = search->name};
+    for (size_t failures = 0; search->symbol == NULL; failures++) {
+        exporter.skip = failures;
+        if (gb_modules_visit(copy_path_if_exporter, &exporter) == 0)
+            return;
+        search->library = dlopen(exporter.path, RTLD_LAZY | RTLD_NOLOAD);
+        if (search->library != NULL &&
+            (search->symbol = dlsym(search->library, search->name)) == NULL)
+            dlclose(search->library);
     }
 }
 
 void *gb_find_symbol(const char *name)
 {
-    static void *_Atomic last_holder;
+    static void *_Atomic last_library;
     GB_KEEP_ERRNO;
-    void *symbol = dlsym(RTLD_NEXT, name);
-    if (symbol == NULL && last_holder != NULL)
-        symbol = dlsym(last_holder, name);
-    if (symbol == NULL)
-        symbol = search_every_library(name, &last_holder);
+    symbol_search search = {name, dlsym(RTLD_NEXT, name), last_library};
+    if (search.symbol == NULL && search.library != NULL)
+        search.symbol = dlsym(search.library, name);
+    if (search.symbol == NULL)
+        gb_call_on_private_stack(search_libraries, &search);
+    if (search.symbol != NULL)
+        last_library = search.library;
     dlerror();
-    return symbol;
+    return search.symbol;
 }
 
 static int read_unload_count(struct dl_phdr_info *info, size_t size, void *count)

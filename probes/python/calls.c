@@ -97,7 +97,7 @@ static uint64_t build_that_ran(const watched_type *watched, py_object *function,
     if (build_ns == 0 && is_about(known, function))
         return known->number;
     py_object *call = py.Py_BuildValue("OOOK", function, arguments,
-                                        keywords != NULL ? keywords : py._Py_NoneStruct, build_ns);
+                                       keywords != NULL ? keywords : py._Py_NoneStruct, build_ns);
     py_object *answer = gb_call_aside(watched->find_build, call, NULL);
     uint64_t number = answer != NULL ? py.PyLong_AsUnsignedLongLongMask(answer) : 0;
     py.Py_DecRef(answer);
@@ -157,7 +157,7 @@ py_object *gb_host_watch_calls(py_object *self, py_object *arguments, py_object 
     unsigned long long runtime;
     watched_type new, *place = &types[types[0].type != NULL];
     if (!py.PyArg_ParseTuple(arguments, "KOOO", &runtime, &new.type, &new.find_build,
-                              &new.placeholder))
+                             &new.placeholder))
         return NULL;
     if (place->type != NULL || !has_known_layout(new.type))
         return py.Py_BuildValue("i", false);

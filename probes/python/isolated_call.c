@@ -36,8 +36,8 @@ void gb_settle_exception(void)
     py.PyErr_Fetch(&type, &exception, &traceback);
     py.PyErr_NormalizeException(&type, &exception, &traceback);
     if (failure_judge != NULL && !is_interruption(type))
-        answer = py.PyObject_CallFunctionObjArgs(failure_judge, exception,
-                                                  traceback != NULL ? traceback : py._Py_NoneStruct, NULL);
+        answer = py.PyObject_CallFunctionObjArgs(
+            failure_judge, exception, traceback != NULL ? traceback : py._Py_NoneStruct, NULL);
     py.PyErr_Clear();
     if (answer == NULL)
         gb_record_inconclusive(GB_REASON_UNOBSERVED,

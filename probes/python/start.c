@@ -40,9 +40,9 @@ static py_object *boot(void)
         return expect;
     py_object *globals =
         py.Py_BuildValue("{sssOsN}", "__name__", "probes.python.boot", "__builtins__",
-                          py.PyEval_GetBuiltins(), "host", gb_host_module());
+                         py.PyEval_GetBuiltins(), "host", gb_host_module());
     py_object *code = globals != NULL ? py.Py_CompileString(gb_shim_source("probes.python.boot"),
-                                                             "<probes.python.boot>", PY_FILE_INPUT)
+                                                            "<probes.python.boot>", PY_FILE_INPUT)
                                       : NULL;
     py_object *result = code != NULL ? py.PyEval_EvalCode(code, globals, globals) : NULL;
     if (result != NULL)

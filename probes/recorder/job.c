@@ -11,8 +11,8 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "probes/base/strings.h"
 #include "probes/base/guest.h"
+#include "probes/base/strings.h"
 #include "probes/recorder/files.h"
 #include "probes/recorder/log.h"
 #include "probes/recorder/spawn.h"

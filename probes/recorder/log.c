@@ -10,6 +10,7 @@
 #include <sys/param.h>
 
 #include "probes/base/guest.h"
+#include "probes/base/private_stack.h"
 #include "probes/recorder/files.h"
 #include "probes/recorder/job.h"
 #include "probes/spool/phase.h"
@@ -115,13 +116,9 @@ static bool begin_segment(gb_stream_page *page)
     return true;
 }
 
-/* Returns whether there is now a segment that may have room. */
-__attribute__((noinline)) static bool make_room(void)
+/* Sets the bool at `result` if there is now a segment that may have room. */
+static void make_room_locked(void *result)
 {
-    if (stream.abandoned || stream.dropped < stream.retry_at)
-        return false;
-    GB_KEEP_ERRNO;
-    GB_NO_CANCELLATION;
     pthread_mutex_lock(&stream.lock);
     segment *current = stream.current;
     bool has_room = (current != NULL && current->claimed <= CAPACITY) ||
@@ -129,7 +126,19 @@ __attribute__((noinline)) static bool make_room(void)
     if (!has_room)
         stream.retry_at = stream.dropped + MIN(stream.dropped + 1, MOST_DROPS_BETWEEN_RETRIES);
     pthread_mutex_unlock(&stream.lock);
-    return has_room;
+    *(bool *)result = has_room;
+}
+
+/* The private stack also holds signals back, so a handler that records, as _exit does, never finds
+ * its own thread holding the lock. */
+__attribute__((noinline)) static bool make_room(void)
+{
+    if (stream.abandoned || stream.dropped < stream.retry_at)
+        return false;
+    GB_KEEP_ERRNO;
+    GB_NO_CANCELLATION;
+    bool has_room = false;
+    return gb_call_on_private_stack(make_room_locked, &has_room) && has_room;
 }
 
 /* Returns `size` bytes of the segment `*home`, or NULL if there is no space to be had. */

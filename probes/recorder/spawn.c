@@ -19,8 +19,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "probes/base/strings.h"
 #include "probes/base/guest.h"
+#include "probes/base/strings.h"
 #include "probes/spool/job_config.h"
 
 enum {
@@ -110,7 +110,8 @@ int gb_spawn_hidden(const gb_command *task, int *wait_status)
 /* The job's environment may name libraries that suit only the job, so little of it is passed on. */
 static bool is_for_collector(const char *entry)
 {
-    return starts_with(entry, "TMPDIR=") || (starts_with(entry, "GRAPHBLOAT_") && !starts_with(entry, GB_JOB_CONFIG_VARIABLE));
+    return starts_with(entry, "TMPDIR=") ||
+           (starts_with(entry, "GRAPHBLOAT_") && !starts_with(entry, GB_JOB_CONFIG_VARIABLE));
 }
 
 bool gb_spawn_collector(char *ticket_entry, bool follows)

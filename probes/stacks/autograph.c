@@ -10,7 +10,8 @@ bool gb_autograph_wrote(const char *file)
 static bool is_map_of(py_object *source_map, const char *file)
 {
     py_object *generated, *origin;
-    if (!py_is(source_map, "dict") || !py.PyDict_Next(source_map, &(ssize_t){0}, &generated, &origin))
+    if (!py_is(source_map, "dict") ||
+        !py.PyDict_Next(source_map, &(ssize_t){0}, &generated, &origin))
         return false;
     const char *mapped = py_text(py_at(generated, 0));
     return mapped != NULL && strcmp(mapped, file) == 0;

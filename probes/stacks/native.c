@@ -1,5 +1,6 @@
 #include "probes/stacks/native.h"
 
+#include "probes/base/private_stack.h"
 #include "probes/loader/modules.h"
 #include "probes/recorder/defined_keys.h"
 #include "probes/recorder/log.h"
@@ -32,9 +33,8 @@ static bool define_frame(uint64_t key, const void *address, const void *runtime)
     return true;
 }
 
-/* Not inlined, so that its buffers are on the job's stack only at a new site. */
-__attribute__((noinline)) static gb_site
-define_site(uint64_t key, uint64_t seed, void *const *addresses, size_t count, const void *runtime)
+static gb_site define_site(uint64_t key, uint64_t seed, void *const *addresses, size_t count,
+                           const void *runtime)
 {
     uint64_t frames[GB_MAX_STACK_DEPTH];
     size_t depth = 0;
@@ -50,23 +50,37 @@ define_site(uint64_t key, uint64_t seed, void *const *addresses, size_t count, c
     return gb_site_define(key, frames, depth);
 }
 
-/* `key` is the stack's if it has one already. */
-__attribute__((noinline)) static gb_site unwind(uint64_t key, uint64_t seed, const void *runtime)
+typedef struct site_request {
+    uint64_t key; /* the stack's, if it has one already */
+    uint64_t seed;
+    const void *runtime;
+    gb_site site; /* the answer */
+} site_request;
+
+static void unwind(void *argument)
 {
+    site_request *request = argument;
     void *addresses[GB_MAX_STACK_DEPTH];
     size_t count = gb_unwind(addresses, GB_MAX_STACK_DEPTH);
+    uint64_t key = request->key;
     if (key == 0) {
-        uint64_t hash = seed;
+        uint64_t hash = request->seed;
         for (size_t i = 0; i < count; i++)
             hash = gb_hash(hash, (uintptr_t)addresses[i]);
         key = gb_key(hash);
     }
-    return gb_is_defined(key) ? key : define_site(key, seed, addresses, count, runtime);
+    request->site = gb_is_defined(key)
+                        ? key
+                        : define_site(key, request->seed, addresses, count, request->runtime);
 }
 
 gb_site gb_native_site(const gb_caller *from, const void *runtime)
 {
     uint64_t seed = gb_hash(GB_RECORD_SITE, gb_modules_generation());
     uint64_t key = gb_native_stack_key(from, seed);
-    return key != 0 && gb_is_defined(key) ? key : unwind(key, seed, runtime);
+    if (key != 0 && gb_is_defined(key))
+        return key;
+    site_request request = {key, seed, runtime, GB_SITE_UNKNOWN};
+    gb_call_on_private_stack(unwind, &request);
+    return request.site;
 }

@@ -6,6 +6,7 @@
 #include "probes/recorder/log.h"
 #include "probes/spool/hash.h"
 #include "probes/stacks/autograph.h"
+#include "probes/stacks/python_code.h"
 #include "probes/stacks/python_frames.h"
 #include "probes/stacks/python_source.h"
 #include "probes/stacks/site.h"
@@ -25,60 +26,71 @@ static const char *text_of(py_object *bytes)
     return bytes != NULL ? py.PyBytes_AsString(bytes) : "?";
 }
 
-/* Returns the frame's key, or 0 if the spool is full. */
-static uint64_t define_frame(const char *file, const char *function, int line, bool is_outermost)
+/* `info` may be NULL. All the frames of one code object have one source, which may be long. */
+static uint64_t define_source(gb_code_info *info, const char *file, bool is_exec)
 {
-    bool is_exec = !is_outermost && strcmp(function, "<module>") == 0;
-    uint64_t hash = gb_hash(gb_hash(GB_RECORD_PYTHON_FRAME, (uint64_t)line), is_exec);
+    if (info != NULL && info->source != 0 && gb_is_defined(info->source))
+        return info->source;
+    uint64_t source = gb_python_source(file, is_exec);
+    if (info != NULL)
+        info->source = source;
+    return source;
+}
+
+/* Returns the frame's key, or 0 if the spool is full. */
+static uint64_t define_frame(gb_python_location at, gb_code_info *info, bool is_outermost)
+{
+    bool is_exec = !is_outermost && strcmp(at.function, "<module>") == 0;
+    uint64_t hash = gb_hash(gb_hash(GB_RECORD_PYTHON_FRAME, (uint64_t)at.line), is_exec);
     gb_python_frame_record record = {
-        .key = gb_key(gb_hash_text(gb_hash_text(hash, file), function)),
-        .line = line > 0 ? (uint64_t)line : 0,
+        .key = gb_key(gb_hash_text(gb_hash_text(hash, at.file), at.function)),
+        .line = at.line > 0 ? (uint64_t)at.line : 0,
     };
     if (gb_is_defined(record.key))
         return record.key;
-    record.source = gb_python_source(file, is_exec);
-    if (!GB_LOG(GB_RECORD_PYTHON_FRAME, GB_BODY(record), gb_text(file), gb_text(function)))
+    record.source = define_source(info, at.file, is_exec);
+    if (!GB_LOG(GB_RECORD_PYTHON_FRAME, GB_BODY(record), gb_text(at.file), gb_text(at.function)))
         return 0;
     gb_mark_defined(record.key);
     return record.key;
 }
 
 /* A generated line is in many stacks, and finding its source is slow. The GIL guards the memo. */
-static uint64_t define_generated_frame(gb_python_location place)
+static uint64_t define_generated_frame(gb_python_location at)
 {
     static gb_handles frames;
-    void *generated = (void *)gb_key(gb_hash_text((uint64_t)place.line, place.file));
+    void *generated = (void *)gb_key(gb_hash_text((uint64_t)at.line, at.file));
     uint64_t key = (uintptr_t)gb_handles_get(&frames, generated);
     if (key != 0 && gb_is_defined(key))
         return key;
     PY_SCOPE(scope);
     if (py_scope_open(&scope))
-        gb_autograph_map(&place);
-    key = define_frame(place.file, place.function, place.line, false);
+        gb_autograph_map(&at);
+    key = define_frame(at, NULL, false);
     gb_handles_put(&frames, generated, (void *)key);
     return key;
 }
 
-/* With `pin`, the frame's code object is never freed, so its address keeps its meaning. A code
- * object holds constants only, and so keeps no graph alive. */
-static uint64_t describe_frame(py_object *frame, bool is_outermost, bool pin)
+/* If the stack has a fast key, a code object that cannot be tracked is never freed instead, so that
+ * its address keeps its meaning. It holds constants only, and so keeps no graph alive. */
+static uint64_t describe_frame(py_object *frame, bool is_outermost, bool has_fast_key)
 {
     py_object *code = py_frame_code(frame);
+    gb_code_info *info = gb_code_track(code);
     py_object *file = encoded_attribute(code, "co_filename");
     py_object *function = encoded_attribute(code, "co_name");
-    gb_python_location place = {text_of(file), text_of(function), py.PyFrame_GetLineNumber(frame)};
-    uint64_t key = gb_autograph_wrote(place.file)
-                       ? define_generated_frame(place)
-                       : define_frame(place.file, place.function, place.line, is_outermost);
+    gb_python_location at = {text_of(file), text_of(function), gb_frame_line(frame, info)};
+    uint64_t key = gb_autograph_wrote(at.file) ? define_generated_frame(at)
+                                               : define_frame(at, info, is_outermost);
     py.Py_DecRef(function);
     py.Py_DecRef(file);
-    if (!pin)
+    if (info != NULL || !has_fast_key)
         py.Py_DecRef(code);
     return key;
 }
 
-/* `peeked` is the stack's key if it has one already. With `by_lines`, its lines make the key. */
-static gb_site describe_stack(py_object *frame, uint64_t peeked, bool by_lines)
+/* `fast_key` may be 0. Then, or with `by_lines`, the stack's lines make the site's key. */
+static gb_site describe_stack(py_object *frame, uint64_t fast_key, bool by_lines)
 {
     uint64_t frames[GB_MAX_STACK_DEPTH];
     uint64_t hash = GB_RECORD_SITE;
@@ -87,14 +99,14 @@ static gb_site describe_stack(py_object *frame, uint64_t peeked, bool by_lines)
     py.Py_IncRef(frame);
     for (; frame != NULL && depth < GB_MAX_STACK_DEPTH; depth++) {
         py_object *back = py_frame_back(frame);
-        frames[depth] = describe_frame(frame, back == NULL, peeked != 0);
+        frames[depth] = describe_frame(frame, back == NULL, fast_key != 0);
         is_whole &= frames[depth] != 0;
         hash = gb_hash(hash, frames[depth]);
         py.Py_DecRef(frame);
         frame = back;
     }
     py.Py_DecRef(frame);
-    uint64_t key = peeked != 0 && !by_lines ? peeked : gb_key(hash);
+    uint64_t key = fast_key != 0 && !by_lines ? fast_key : gb_key(hash);
     if (!is_whole)
         return GB_SITE_UNKNOWN;
     return gb_is_defined(key) ? key : gb_site_define(key, frames, depth);

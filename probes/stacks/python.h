@@ -5,7 +5,7 @@
 #include "probes/recorder/recorder.h"
 
 /* Returns false if the calling thread is not running Python code. The caller may or may not hold
- * the GIL. It is taken at a new site, and at every site where frames cannot be peeked at. */
+ * the GIL. It is taken at a new site, and at every site where python_frames.h has no layout. */
 bool gb_python_site(gb_site *site);
 
 /* The site of the stack from that frame outwards. The caller holds the GIL. */
@@ -16,7 +16,8 @@ gb_site gb_python_site_of(struct py_object *frame);
  * has specialised it. This one is the same for the same lines, but always takes the GIL. */
 bool gb_python_lines(gb_site *site);
 
-/* A key to remember gb_python_lines's answer under, or 0 if there is none. Takes no GIL. */
+/* A key to remember gb_python_lines's answer under, or 0 if there is none. Takes no GIL. A
+ * stack gets a new key now and then if the job frees code objects, so bound what you remember. */
 uint64_t gb_python_fast_stack_key(void);
 
 #endif

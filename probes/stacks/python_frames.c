@@ -1,74 +1,69 @@
 #include "probes/stacks/python_frames.h"
 
 #include <stdatomic.h>
-#include <string.h>
 
+#include "probes/base/guest.h"
+#include "probes/base/readable.h"
+#include "probes/base/strings.h"
 #include "probes/spool/format.h"
 #include "probes/spool/hash.h"
+#include "probes/stacks/debug_offsets.h"
+#include "probes/stacks/python_code.h"
 
-enum {
-    DIRECT = -1,
-    TAG_BITS = 3, /* 3.14 tags its pointers to code */
-};
-
-/* Offsets in bytes, for 64-bit release builds with a GIL. Other builds fail calibration. */
-typedef struct layout {
+/* For 64-bit release builds of the versions that do not publish their offsets. */
+static const struct {
     const char *version;
-    int state_to_top;  /* in PyThreadState: the top frame, or the _PyCFrame that has it */
-    int cframe_to_top; /* or DIRECT */
-    int code;          /* these three are in _PyInterpreterFrame */
-    int instruction;
-    int previous;
-    int bytecode; /* in PyCodeObject */
-} layout;
-
-static const layout layouts[] = {
-    {"3.11.", 56, 8, 32, 56, 48, 184},
-    {"3.12.", 56, 0, 0, 56, 8, 192},
-    {"3.13.", 72, DIRECT, 0, 56, 8, 200},
-    {"3.14.", 72, DIRECT, 0, 56, 8, 208},
+    gb_frame_layout layout;
+} old_layouts[] = {
+    {"3.11.", {56, 8, .previous = 48, .code = 32, .instruction = 56, .localsplus = 72}},
+    {"3.12.", {56, 0, .previous = 8, .code = 0, .instruction = 56, .localsplus = 72}},
 };
 
-static const layout *_Atomic active;
+static const gb_frame_layout *_Atomic checked_layout;
 
-static uintptr_t word_at(uintptr_t address, int offset)
+static bool find_layout(void *thread_state, gb_frame_layout *layout)
 {
-    return *(const uintptr_t *)(address + (uintptr_t)offset);
+    for (size_t i = 0; i < sizeof old_layouts / sizeof *old_layouts; i++)
+        if (starts_with(py.Py_GetVersion(), old_layouts[i].version)) {
+            *layout = old_layouts[i].layout;
+            return true;
+        }
+    return gb_read_debug_offsets(py._PyRuntime, (uintptr_t)thread_state,
+                                 (uintptr_t)py.PyInterpreterState_Get(), layout);
 }
 
-static uintptr_t top_frame(const layout *at, void *thread_state)
+/* A code object's bytecode follows its fixed part, whose size is its type's tp_basicsize. */
+static uintptr_t bytecode_of(py_object *code)
 {
-    uintptr_t top = word_at((uintptr_t)thread_state, at->state_to_top);
-    return at->cframe_to_top == DIRECT || top == 0 ? top : word_at(top, at->cframe_to_top);
+    return (uintptr_t)code + ((const uintptr_t *)py_type_of(code))[py_header_words() + 2];
 }
 
-static uintptr_t code_of(const layout *at, uintptr_t frame)
-{
-    return word_at(frame, at->code) & ~(uintptr_t)TAG_BITS;
-}
-
-static bool is_same_frame(const layout *at, uintptr_t peeked, py_object *frame)
+static bool is_same_frame(const gb_frame_layout *layout, uintptr_t raw, py_object *frame)
 {
     py_object *code = py_frame_code(frame);
-    uintptr_t instruction =
-        (uintptr_t)code + (uintptr_t)(at->bytecode + py.PyFrame_GetLasti(frame));
-    bool same =
-        code_of(at, peeked) == (uintptr_t)code && word_at(peeked, at->instruction) == instruction;
+    uintptr_t instruction = bytecode_of(code) + (uintptr_t)py.PyFrame_GetLasti(frame);
+    bool is_same =
+        gb_frame_code(layout, raw) == code && gb_word_at(raw, layout->instruction) == instruction;
     py.Py_DecRef(code);
-    return same;
+    return is_same;
+}
+
+static bool is_readable_frame(const gb_frame_layout *layout, uintptr_t raw)
+{
+    return gb_is_readable(raw) && gb_is_readable(raw + (uintptr_t)layout->localsplus - sizeof raw);
 }
 
 /* The top frames must match at once, before any link is followed. Further out, the interpreter
  * has frames of its own between those that it shows. */
-static bool agrees_with_api(const layout *at, void *thread_state)
+static bool agrees_with_api(const gb_frame_layout *layout, void *thread_state)
 {
-    uintptr_t peeked = top_frame(at, thread_state);
+    uintptr_t raw = gb_top_frame(layout, thread_state);
     py_object *frame = py.PyEval_GetFrame();
-    if (peeked == 0 || frame == NULL || !is_same_frame(at, peeked, frame))
+    if (frame == NULL || !is_readable_frame(layout, raw) || !is_same_frame(layout, raw, frame))
         return false;
     py.Py_IncRef(frame);
-    for (; frame != NULL && peeked != 0; peeked = word_at(peeked, at->previous))
-        if (is_same_frame(at, peeked, frame)) {
+    for (; frame != NULL && is_readable_frame(layout, raw); raw = gb_word_at(raw, layout->previous))
+        if (is_same_frame(layout, raw, frame)) {
             py_object *back = py_frame_back(frame);
             py.Py_DecRef(frame);
             frame = back;
@@ -79,29 +74,32 @@ static bool agrees_with_api(const layout *at, void *thread_state)
 
 void gb_python_layout_load(void *thread_state)
 {
+    static gb_frame_layout layout;
     static _Atomic bool has_tried;
-    if (atomic_exchange(&has_tried, true))
-        return;
-    const char *version = py.Py_GetVersion();
-    if (py.PyFrame_GetLasti == NULL || py.is_free_threaded)
-        return;
-    for (const layout *at = layouts; at < layouts + sizeof layouts / sizeof *layouts; at++)
-        if (strncmp(version, at->version, strlen(at->version)) == 0 &&
-            agrees_with_api(at, thread_state))
-            active = at;
+    GB_KEEP_ERRNO;
+    if (!atomic_exchange(&has_tried, true) && py.PyFrame_GetLasti != NULL && !py.is_free_threaded &&
+        find_layout(thread_state, &layout) && agrees_with_api(&layout, thread_state) &&
+        gb_code_tracking_start())
+        checked_layout = &layout;
+}
+
+const gb_frame_layout *gb_python_layout(void)
+{
+    return checked_layout;
 }
 
 uint64_t gb_python_stack_key(void *thread_state)
 {
-    const layout *at = active;
-    if (at == NULL)
+    const gb_frame_layout *layout = checked_layout;
+    if (layout == NULL)
         return 0;
     /* Twice the depth that a site keeps, since every other frame may be the interpreter's. */
     uint64_t hash = GB_RECORD_PYTHON_FRAME;
-    uintptr_t frame = top_frame(at, thread_state);
+    uintptr_t frame = gb_top_frame(layout, thread_state);
     for (int depth = 0; frame != 0 && depth < 2 * GB_MAX_STACK_DEPTH; depth++) {
-        hash = gb_hash(gb_hash(hash, code_of(at, frame)), word_at(frame, at->instruction));
-        frame = word_at(frame, at->previous);
+        hash = gb_hash(hash, gb_code_identity(gb_frame_code(layout, frame)));
+        hash = gb_hash(hash, gb_word_at(frame, layout->instruction));
+        frame = gb_word_at(frame, layout->previous);
     }
     return gb_key(hash);
 }

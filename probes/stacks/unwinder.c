@@ -1,4 +1,4 @@
-/* libunwind needs taming before it can be a guest:
+/* libunwind would disturb the job in three ways:
  *  - Linked, its _Unwind_* would replace libgcc's and break C++ exceptions. So it is dlopened.
  *  - It tests addresses by writing them to a pipe that it keeps open, and that becomes one of the
  *    job's files once the job closes descriptors. So it gets no pipe, and we answer its question.
@@ -8,12 +8,12 @@
 
 #include <dlfcn.h>
 #include <execinfo.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "probes/base/guest.h"
+#include "probes/base/readable.h"
 #include "probes/loader/imports.h"
 #include "probes/loader/modules.h"
 
@@ -33,18 +33,11 @@ static int refuse_pipe(int descriptors[2], int flags)
     return -1;
 }
 
-/* The kernel reads the signal set before it rejects the invalid first argument. */
-static bool is_readable(long address)
-{
-    return address != 0 && syscall(SYS_rt_sigprocmask, -1, address, NULL, _NSIG / 8) == -1 &&
-           errno == EINVAL;
-}
-
 static long answer_pipe_write(long number, long first, long second, long third)
 {
     if (number != SYS_write || (int)first != -1)
         return syscall(number, first, second, third);
-    return is_readable(second & -8) ? third : -1;
+    return gb_is_readable((uintptr_t)second & -8UL) ? third : -1;
 }
 
 static bool redirect(const struct dl_phdr_info *module, const char *name, void *replacement)
@@ -53,7 +46,7 @@ static bool redirect(const struct dl_phdr_info *module, const char *name, void *
     return gb_import_find(module, name, &import) && gb_import_redirect(&import, replacement);
 }
 
-static int tame_if_holder(struct dl_phdr_info *module, size_t size, void *function)
+static int redirect_if_holder(struct dl_phdr_info *module, size_t size, void *function)
 {
     (void)size;
     return gb_module_contains(module, function) && redirect(module, "syscall", answer_pipe_write) &&
@@ -70,7 +63,7 @@ static void load_libunwind(void)
     void *library = is_taken || is_unsafe ? NULL : dlopen(LIBUNWIND, RTLD_NOW | RTLD_LOCAL);
     backtrace_function *function = library != NULL ? dlsym(library, "unw_backtrace") : NULL;
     dlerror();
-    if (function == NULL || gb_modules_visit(tame_if_holder, function) == 0)
+    if (function == NULL || gb_modules_visit(redirect_if_holder, function) == 0)
         return;
     generation_at_load = gb_modules_generation();
     fast_backtrace = function;

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "probes/base/strings.h"
 #include "probes/base/handles.h"
+#include "probes/base/strings.h"
 #include "probes/loader/modules.h"
 #include "probes/spool/hash.h"
 #include "probes/spool/phase.h"
