@@ -122,15 +122,13 @@ static int innermost_loop(const parser *state)
     return 0;
 }
 
-loop_location c_loop_around(const char *text, int line)
+void find_c_loops(const char *text, loop_location *loops)
 {
     parser state = {.input = scan(text)};
-    int found = 0;
-    for (skip_blanks(&state.input); *state.input.at != '\0' && state.input.line <= line;
-         skip_blanks(&state.input)) {
-        if (state.input.line == line && innermost_loop(&state) > found)
-            found = innermost_loop(&state);
+    for (skip_blanks(&state.input); *state.input.at != '\0'; skip_blanks(&state.input)) {
+        loop_location *loop = &loops[state.input.line - 1];
+        if (innermost_loop(&state) > loop->line)
+            loop->line = innermost_loop(&state);
         take_token(&state);
     }
-    return (loop_location){found, false};
 }

@@ -2,7 +2,7 @@
 #ifndef SRC_SOURCE_EXCERPT_H
 #define SRC_SOURCE_EXCERPT_H
 
-#include "report/base/table.h"
+#include "report/base/memory.h"
 #include "src/source/loops.h"
 
 enum {
@@ -21,19 +21,21 @@ typedef struct excerpt {
     char loop_source[MAX_SOURCE_LINE];
 } excerpt;
 
-/* `text` may be NULL. */
-excerpt excerpt_of(const char *text, int line, language written_in);
+/* A text with its lines and loops found, so that an excerpt takes constant time. Zero-initialised,
+ * it has no lines. */
+typedef struct indexed_source {
+    char *text;
+    ARRAY(const char *) lines;
+    loop_location *loops; /* one for each line */
+} indexed_source;
+
+/* Takes `text` over, which may be NULL. */
+indexed_source index_source(char *text, language written_in);
+void indexed_source_free(indexed_source *source);
+
+excerpt excerpt_of(const indexed_source *source, int line);
 
 /* The language of a compiled file, by its name. */
 language language_of(const char *path);
-
-/* Each file is read once, soon after the job first uses it, so later edits do not matter. */
-typedef TABLE(char *) source_files;
-
-/* Returns NULL if the file cannot be read, is too large to be source, or was changed after
- * `started_at_ns`, a CLOCK_REALTIME: its lines may then not be those that ran. */
-const char *source_text(source_files *files, const char *path, int64_t started_at_ns);
-
-void source_files_free(source_files *files);
 
 #endif

@@ -1,5 +1,5 @@
-/* Finds the innermost loop around a line of source. These scan, and do not parse: any bytes at all
- * give some answer, and code that compiles gives the right one. */
+/* Finds the innermost loop around each line of source, in one pass. These scan, and do not parse:
+ * any bytes at all give some answer, and code that compiles gives the right one. */
 #ifndef SRC_SOURCE_LOOPS_H
 #define SRC_SOURCE_LOOPS_H
 
@@ -10,7 +10,8 @@ typedef struct loop_location {
     bool is_comprehension;
 } loop_location;
 
-loop_location python_loop_around(const char *text, int line);
-loop_location c_loop_around(const char *text, int line);
+/* `loops` is zeroed, and has an element for each line of `text`. The first is that of line 1. */
+void find_python_loops(const char *text, loop_location *loops);
+void find_c_loops(const char *text, loop_location *loops);
 
 #endif

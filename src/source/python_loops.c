@@ -102,7 +102,7 @@ static loop_location innermost(const statement *current, const statement *blocks
     return (loop_location){current->comprehension_line, current->comprehension_line != 0};
 }
 
-loop_location python_loop_around(const char *text, int line)
+void find_python_loops(const char *text, loop_location *loops)
 {
     statement blocks[MAX_NESTING];
     int depth = 0;
@@ -110,12 +110,10 @@ loop_location python_loop_around(const char *text, int line)
         statement current = take_statement(&input);
         while (depth > 0 && blocks[depth - 1].indent >= current.indent)
             depth--;
-        if (current.line > line)
-            break;
-        if (input.line >= line)
-            return innermost(&current, blocks, depth);
+        loop_location loop = innermost(&current, blocks, depth);
+        for (int line = current.line; line <= input.line; line++)
+            loops[line - 1] = loop;
         if (current.ends_in_colon && depth < MAX_NESTING)
             blocks[depth++] = current;
     }
-    return (loop_location){0};
 }

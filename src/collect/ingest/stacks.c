@@ -7,25 +7,48 @@
 #include "report/base/strings.h"
 #include "src/collect/ingest/kernel_stubs.h"
 #include "src/collect/symbols/origin.h"
+#include "src/source/file.h"
 #include "src/source/repository.h"
 
 typedef struct resolved_frame {
     const char *origin;
     symbol location;
     const char *module; /* NULL for Python */
-    const char *text;   /* its whole source, if that is in no file */
+    uint64_t source;    /* the key of its text in the capture, or 0 if that is in a file */
 } resolved_frame;
+
+static indexed_source read_stored_source(stack_writer *writer, uint64_t key)
+{
+    char *text = NULL;
+    for (rows row = store_query(writer->capture, "find_source", INTEGER(key)); rows_next(&row);)
+        if (text == NULL && row_has(&row, "text"))
+            text = checked(strdup(row_text(&row, "text")));
+    return index_source(text, LANGUAGE_PYTHON);
+}
+
+/* A job may make sources without end, so only the last is kept. */
+static const indexed_source *stored_source(stack_writer *writer, uint64_t key)
+{
+    if (key != writer->stored_key) {
+        indexed_source_free(&writer->stored);
+        writer->stored = read_stored_source(writer, key);
+        writer->stored_key = key;
+    }
+    return &writer->stored;
+}
 
 static excerpt excerpt_for(stack_writer *writer, const recorded_process *from,
                            const resolved_frame *frame)
 {
-    const char *file = frame->location.file, *text = frame->text;
-    if (file == NULL || equals(frame->origin, "runtime"))
+    const char *file = frame->location.file;
+    if (file == NULL || equals(frame->origin, "runtime") || (frame->source == 0 && file[0] != '/'))
         return (excerpt){0};
-    if (text == NULL && file[0] == '/')
-        text = source_text(&writer->sources, file, from->started_at_ns);
-    return excerpt_of(text, frame->location.line,
-                      frame->module == NULL ? LANGUAGE_PYTHON : language_of(file));
+    language written_in = frame->module == NULL ? LANGUAGE_PYTHON : language_of(file);
+    const indexed_source *source =
+        frame->source != 0 ? stored_source(writer, frame->source)
+                           : table_get(writer->files, key_text(0, file),
+                                       read_source_file(file, written_in, from->started_at_ns));
+    return excerpt_of(source, frame->location.line);
 }
 
 static int64_t frame_row(stack_writer *writer, const recorded_process *from,
@@ -36,7 +59,7 @@ static int64_t frame_row(stack_writer *writer, const recorded_process *from,
     uint64_t key =
         key_text(key_text(has_offset ? location->offset : (uint64_t)location->line, location->file),
                  location->function);
-    key = key_text(key_text(key_text(key, frame->module), frame->origin), frame->text);
+    key = key_pair(key_text(key_text(key, frame->module), frame->origin), frame->source);
     int64_t row = keys_find(writer->keys, ANY_PROCESS, key);
     if (row != 0)
         return row;
@@ -57,15 +80,6 @@ static uint64_t nth_of(uint64_t frame_key, size_t index)
     return key_pair(frame_key, index);
 }
 
-static char *stored_source(stack_writer *writer, uint64_t key)
-{
-    char *text = NULL;
-    for (rows row = store_query(writer->capture, "find_source", INTEGER(key)); rows_next(&row);)
-        if (text == NULL && row_has(&row, "text"))
-            text = checked(strdup(row_text(&row, "text")));
-    return text;
-}
-
 /* Returns `file`, or `path` where that names it better. */
 static const char *locate(const char *file, const char *const directories[2], char path[PATH_MAX])
 {
@@ -84,16 +98,16 @@ void store_python_frame(stack_writer *writer, const recorded_process *from,
                         const gb_python_frame_record *frame, const char *file, const char *function)
 {
     char path[PATH_MAX];
-    char *text = frame->source != 0 ? stored_source(writer, frame->source) : NULL;
     file = locate(file, (const char *[]){from->directory, writer->job_directory}, path);
-    resolved_frame resolved = {
-        python_origin(file), {function, file, (int)(frame->line & INT_MAX), 0}, NULL, text};
+    resolved_frame resolved = {python_origin(file),
+                               {function, file, (int)(frame->line & INT_MAX), 0},
+                               NULL,
+                               frame->source};
     /* Code made by exec, such as a dataclass's methods, has no line that anyone could change. */
-    if (text == NULL && equals(file, "<string>"))
+    if (frame->source == 0 && equals(file, "<string>"))
         resolved.origin = "package";
     keys_add(writer->keys, from->process, nth_of(frame->key, 0),
              frame_row(writer, from, &resolved));
-    free(text);
 }
 
 void store_native_frame(stack_writer *writer, const recorded_process *from,
@@ -107,7 +121,7 @@ void store_native_frame(stack_writer *writer, const recorded_process *from,
         const char *origin =
             is_runtime ? "runtime" : native_origin(module, location->file, location->function);
         keys_add(writer->keys, from->process, nth_of(frame->key, (size_t)(location - found.items)),
-                 frame_row(writer, from, &(resolved_frame){origin, *location, module, NULL}));
+                 frame_row(writer, from, &(resolved_frame){origin, *location, module, 0}));
     }
     free(found.items);
 }
@@ -144,5 +158,8 @@ void store_site(stack_writer *writer, int64_t process, const gb_site_record *sit
 void stack_writer_free(stack_writer *writer)
 {
     symbolizer_free(&writer->symbols);
-    source_files_free(&writer->sources);
+    each (file, writer->files)
+        indexed_source_free(file);
+    table_free(writer->files);
+    indexed_source_free(&writer->stored);
 }

@@ -5,6 +5,7 @@
 #define SRC_COLLECT_INGEST_STACKS_H
 
 #include "probes/spool/format.h"
+#include "report/base/table.h"
 #include "src/collect/ingest/keys.h"
 #include "src/collect/symbols/symbols.h"
 #include "src/source/excerpt.h"
@@ -24,7 +25,9 @@ typedef struct stack_writer {
     key_table *keys;
     const char *job_directory;
     symbolizer symbols;
-    source_files sources;
+    TABLE(indexed_source) files; /* read soon after their first use, so later edits do not matter */
+    uint64_t stored_key;
+    indexed_source stored; /* the last source that came from the capture, and not from a file */
 } stack_writer;
 
 /* A relative `file` is sought in the process's directory, and then in the job's. */

@@ -1,8 +1,12 @@
 #include "src/collect/symbols/origin.h"
 
 #include <fnmatch.h>
+#include <limits.h>
 #include <stddef.h>
+#include <stdio.h>
+#include <unistd.h>
 
+#include "report/base/memory.h"
 #include "report/base/strings.h"
 
 /* The first pattern that matches decides. They are extended globs, and * also matches a slash. */
@@ -27,6 +31,22 @@ static const rule python_rules[] = {
     {NULL, "user"},
 };
 
+/* A framework outside site-packages, as in a source checkout. Users name their own folders after
+ * frameworks too, so the folder must also have a file that only the framework has. */
+static const struct {
+    const char *folder;
+    const char *marker;
+} checkouts[] = {
+    {"/torch/", "_torch_docs.py"},
+    {"/functorch/", "../torch/_torch_docs.py"},
+    {"/jax/", "_src/interpreters/partial_eval.py"},
+    {"/jaxlib/", "xla_client.py"},
+    {"/keras/", "src/backend/common/keras_tensor.py"},
+    {"/keras/", "engine/base_layer.py"},
+    {"/tf_keras/", "engine/base_layer.py"},
+    {"/tf_keras/", "src/engine/base_layer.py"},
+};
+
 static const rule module_rules[] = {
     {"*/lib@(tensorflow|miniflow|torch|c10)*([!/])", "runtime"},
     {"*/lib@(cuda|cudart|cupti|cublas|cublasLt|cudnn*([!/])|nccl|graphbloat-cupti).so*([!/])",
@@ -42,7 +62,7 @@ static const rule module_rules[] = {
 static const rule header_rules[] = {
     {"*/@(graphbloat|miniflow).h", "runtime"},
     {"*/@(cuda_runtime.h|*.cudafe1.stub.c|include/crt/*)", "runtime"},
-    {"*/include/@(c++|tensorflow|cccl|cub|thrust)/*", "package"},
+    {"*/include/@(c++|tensorflow|torch|ATen|c10|cccl|cub|thrust)/*", "package"},
     {"/usr?(/local)/include/*", "package"},
     {NULL, "user"},
 };
@@ -54,9 +74,23 @@ static const char *classify(const rule *rules, const char *path)
     return rules->origin;
 }
 
+static bool is_in_checkout(const char *file)
+{
+    for (size_t i = 0; i < COUNT_OF(checkouts); i++)
+        for (const char *at = file; (at = strstr(at, checkouts[i].folder)) != NULL; at++) {
+            char marker[PATH_MAX];
+            snprintf(marker, sizeof marker, "%.*s%s%s", (int)(at - file), file, checkouts[i].folder,
+                     checkouts[i].marker);
+            if (access(marker, F_OK) == 0)
+                return true;
+        }
+    return false;
+}
+
 const char *python_origin(const char *file)
 {
-    return classify(python_rules, file);
+    const char *origin = classify(python_rules, file);
+    return equals(origin, "user") && is_in_checkout(file) ? "runtime" : origin;
 }
 
 /* nvcc links the CUDA runtime into the program, with no lines, unless it is told otherwise. */

@@ -53,12 +53,20 @@ static const example c_cases[] = {
     {"void f(void) {\n for (;;) {}\n}\nvoid g(void) {\n X;\n}", 0, false},
 };
 
+static excerpt excerpt_from(const char *text, int line, language written_in)
+{
+    indexed_source source = index_source(strdup(text), written_in);
+    excerpt found = excerpt_of(&source, line);
+    indexed_source_free(&source);
+    return found;
+}
+
 static void check_example(const example *given, language written_in)
 {
     int line = 1;
     for (const char *letter = given->text; *letter != 'X'; letter++)
         line += *letter == '\n';
-    excerpt found = excerpt_of(given->text, line, written_in);
+    excerpt found = excerpt_from(given->text, line, written_in);
     ck_assert_int_eq(found.loop.line, given->loop);
     ck_assert_int_eq(found.loop.is_comprehension, given->is_comprehension);
     ck_assert_ptr_nonnull(strchr(found.source, 'X'));
@@ -89,11 +97,9 @@ TEST(any_text_gives_a_line_of_that_text_or_none)
             lines += piece[0] == '\n';
             end = stpcpy(end, piece);
         }
-        char *exact = strdup(text); /* so that the sanitizer sees any read past its end */
         int line = 1 + rand_r(&seed) % (lines + 2);
-        ck_assert_int_le(python_loop_around(exact, line).line, lines);
-        ck_assert_int_le(c_loop_around(exact, line).line, line);
-        free(exact);
+        ck_assert_int_le(excerpt_from(text, line, LANGUAGE_PYTHON).loop.line, lines);
+        ck_assert_int_le(excerpt_from(text, line, LANGUAGE_C).loop.line, line);
     }
 }
 
@@ -102,6 +108,6 @@ TEST(a_long_line_is_cut_between_characters)
     char text[1001], *end = text;
     for (int i = 0; i < 500; i++)
         end = stpcpy(end, "\xc3\xa9");
-    excerpt found = excerpt_of(text, 1, LANGUAGE_OTHER);
+    excerpt found = excerpt_from(text, 1, LANGUAGE_OTHER);
     ck_assert_uint_eq(strlen(found.source), MAX_SOURCE_LINE - 2);
 }
