@@ -69,6 +69,7 @@ typedef struct gb_job_page {
     _Atomic uint32_t phase; /* a gb_job_phase, and a futex */
     _Atomic uint32_t joined;
     _Atomic uint32_t closing; /* the collector is leaving: a newcomer must start another */
+    uint64_t outer_rank;      /* the gb_rank that the owner started with */
     /* Each gb_rank that has started, to record or not. */
     _Atomic uint64_t ranks[GB_MAX_LISTED_RANKS];
 } gb_job_page;

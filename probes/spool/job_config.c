@@ -61,8 +61,10 @@ void gb_job_config_create(gb_job_config *ticket, const char *name)
         name = gb_variable(GB_OUTPUT_VARIABLE);
     if (name[0] == '\0')
         name = gb_own_rank().word != 0 ? GB_DEFAULT_RANK_CAPTURE : GB_DEFAULT_CAPTURE;
-    *ticket =
-        (gb_job_config){.owner = getpid(), .started_ns = gb_now_ns(), .output_hash = output_hash()};
+    *ticket = (gb_job_config){.owner = getpid(),
+                              .started_ns = gb_now_ns(),
+                              .output_hash = output_hash(),
+                              .outer_rank = gb_own_rank().word};
     if (!gb_expand_name(name, ticket->capture))
         ticket->capture[0] = '\0';
 }
@@ -93,7 +95,8 @@ bool gb_job_config_inherit(gb_job_config *ticket)
     if (!take_number(&text, &owner) || !take_number(&text, &ticket->started_ns) ||
         !take_number(&text, &ticket->final_after_runs) || !take_number(&text, &profiles_ops) ||
         !take_number(&text, &watches_gpu) || !take_number(&text, &output) ||
-        !take_number(&text, &host) || output != output_hash())
+        !take_number(&text, &host) || !take_number(&text, &ticket->outer_rank) ||
+        output != output_hash())
         return false;
     /* srun takes the environment to other hosts, which cannot share the spool's memory. */
     if (gb_own_rank().word != 0 && host != host_hash())
@@ -109,7 +112,9 @@ bool gb_job_config_inherit(gb_job_config *ticket)
 void gb_job_config_format(const gb_job_config *ticket, gb_job_config_entry *entry)
 {
     snprintf(entry->text, sizeof entry->text,
-             GB_JOB_CONFIG_VARIABLE "=%d:%" PRIu64 ":%" PRIu64 ":%d:%d:%" PRIu64 ":%" PRIu64 ":%s",
+             GB_JOB_CONFIG_VARIABLE "=%d:%" PRIu64 ":%" PRIu64 ":%d:%d:%" PRIu64 ":%" PRIu64
+                                    ":%" PRIu64 ":%s",
              ticket->owner, ticket->started_ns, ticket->final_after_runs, ticket->profiles_ops,
-             ticket->watches_gpu, ticket->output_hash, host_hash(), ticket->capture);
+             ticket->watches_gpu, ticket->output_hash, host_hash(), ticket->outer_rank,
+             ticket->capture);
 }

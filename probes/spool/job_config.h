@@ -9,8 +9,9 @@
 
 #define GB_JOB_CONFIG_VARIABLE "GRAPHBLOAT_TICKET"
 #define GB_OUTPUT_VARIABLE "GRAPHBLOAT_OUTPUT"
-#define GB_SELF_TEST_VARIABLE "GRAPHBLOAT_CANARY" /* marks a trial process that the probe started \
-                                                   */
+#define GB_SELF_TEST_VARIABLE                                           \
+    "GRAPHBLOAT_CANARY" /* marks a trial process that the probe started \
+                         */
 #define GB_DEFAULT_CAPTURE "graphbloat.db"
 #define GB_DEFAULT_RANK_CAPTURE "graphbloat.%r.db"
 
@@ -19,6 +20,7 @@ typedef struct gb_job_config {
     uint64_t started_ns;
     uint64_t final_after_runs; /* --finalize, or 0 */
     uint64_t output_hash;      /* of GRAPHBLOAT_OUTPUT, as it was then */
+    uint64_t outer_rank;       /* the gb_rank that the owner started with */
     bool profiles_ops;
     bool watches_gpu;
     char capture[PATH_MAX]; /* absolute, or empty if the name does not fit */

@@ -22,6 +22,14 @@ INSERT INTO processes (pid, parent_pid, command) VALUES (?, ?, ?);
 -- name: add_rank
 INSERT INTO ranks (process, launcher, rank, world_size) SELECT ?, ?, ?, ? EXCEPT SELECT * FROM ranks;
 
+-- name: forget_outer_rank
+WITH own AS (SELECT rowid AS id, process FROM ranks WHERE launcher = ?1 AND rank = ?2 AND world_size IS ?3)
+DELETE FROM ranks
+WHERE rowid IN (SELECT id FROM own)
+  AND EXISTS (SELECT * FROM ranks WHERE launcher = ?1 AND world_size IS NOT ?3)
+  AND NOT EXISTS (SELECT * FROM own
+                  WHERE process IN (SELECT id FROM processes WHERE runs > 0 UNION SELECT process FROM uses));
+
 -- name: find_parent
 SELECT max(parent.id) FROM processes AS child JOIN processes AS parent ON parent.pid = child.parent_pid
 WHERE child.id = ?;

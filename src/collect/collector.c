@@ -232,6 +232,17 @@ static bool store_losses(collector *state, problem *trouble)
     return store_commit(state->capture, trouble);
 }
 
+/* Kubeflow gives each pod a RANK and a WORLD_SIZE, and torchrun then gives its workers others. The
+ * pod's rank is no rank of the job if it only launched those. */
+static void forget_outer_rank(collector *state)
+{
+    gb_rank outer = {.word = state->from->job->outer_rank};
+    const char *launcher = gb_launcher_name(outer.launcher);
+    if (launcher != NULL)
+        store_do(state->capture, "forget_outer_rank", TEXT(launcher), INTEGER(outer.number),
+                 nonzero(outer.world_size));
+}
+
 static progress complete(collector *state, problem *trouble)
 {
     if (!store_losses(state, trouble))
@@ -241,6 +252,7 @@ static progress complete(collector *state, problem *trouble)
     uint32_t joined = atomic_exchange(&state->from->job->joined, 0);
     store_make_durable(state->capture);
     store_begin_writing(state->capture);
+    forget_outer_rank(state);
     store_do(state->capture, "forget_streams");
     store_do(state->capture, "forget_keys");
     store_do(state->capture, "forget_sources");

@@ -125,6 +125,7 @@ static claim_outcome begin_job(claim *taken, const gb_job_config *config, char *
         .started_ns = config->started_ns,
         .owner = process_identify(config->owner),
         .worker = process_identify(worker),
+        .outer_rank = config->outer_rank,
         .ranks = {gb_own_rank().word},
     };
     bool is_new_spool = taken->events.job == NULL;
