@@ -13,6 +13,7 @@ class Hooks:
     def __init__(self, framework: str) -> None:
         self.framework = framework
         self.missing: list[str] = []
+        self.obstacle = ""  # why it cannot be watched, whatever its release
 
     def observe(self, module: Any, *names: str, before: Callable[..., Any]) -> bool:
         """Wraps the first of `names` that `module` has: releases differ. See `host.observed`."""
@@ -27,6 +28,8 @@ class Hooks:
 
     def confirm(self) -> None:
         """Call it when the framework is used. Until then, a missing hook is no reason to doubt."""
+        if self.obstacle:
+            host.doubt(f"{self.framework} was used, but {self.obstacle}")
         for name in self.missing:
             self.distrust(name)
 
