@@ -123,6 +123,7 @@ def find_build(jitted: Any, args: Any, kwargs: dict[str, Any] | None, build_ns: 
 def watch_calls() -> None:
     if "t" in sys.abiflags:
         hooks.obstacle = "its calls cannot be watched in a free-threaded Python: use one with a GIL"
+        hooks.missing.append("PjitFunction")
         return
     library = loaded("jax._src.lib", "_jax") or loaded("jax._src.lib", "xla_extension")
     tracer = loaded("jax._src.interpreters.partial_eval", "DynamicJaxprTracer")

@@ -28,13 +28,9 @@ class Hooks:
 
     def confirm(self) -> None:
         """Call it when the framework is used. Until then, a missing hook is no reason to doubt."""
-        if self.obstacle:
-            host.doubt(f"{self.framework} was used, but {self.obstacle}")
         for name in self.missing:
             self.distrust(name)
 
     def distrust(self, name: str) -> None:
-        host.doubt(
-            f"{self.framework} was used, but its {name} is not what graphbloat knows: "
-            "this release is not supported"
-        )
+        unsupported = f"its {name} is not what graphbloat knows: this release is not supported"
+        host.doubt(f"{self.framework} was used, but {self.obstacle or unsupported}")
