@@ -9,6 +9,7 @@ import sys
 
 import autograd
 import cached_calls
+import guest
 import overhead
 from racing import BUILD, CORES, HERE, PYTHON, ROUNDS, Worker, row, tabulate, versus
 
@@ -57,6 +58,7 @@ GROUPS = {
     "functions": cached_calls.functions,
     "compiles": cached_calls.compiles,
     "autograd": autograd.benchmarks,
+    "guest": guest.benchmarks,
 }
 
 

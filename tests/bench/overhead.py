@@ -40,10 +40,10 @@ def whole_job(*command, at=None):
         used.wall = time.perf_counter() - begin
         used.files = len(os.listdir(scratch))
         output.seek(0)
-        text = output.read()
+        used.output = output.read()
     if job.returncode != 0:
-        sys.exit(f"bench: {command} failed:\n{text}")
-    said = re.search(r"^used (\S+) (\S+)$", text, re.MULTILINE)
+        sys.exit(f"bench: {command} failed:\n{used.output}")
+    said = re.search(r"^used (\S+) (\S+)$", used.output, re.MULTILINE)
     if said:
         used.own_cpu, used.own_bytes = map(float, said.groups())
     return used
