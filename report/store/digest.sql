@@ -14,7 +14,7 @@ WHERE id IN (SELECT id FROM runs WHERE follows_birth UNION SELECT first_run FROM
 ORDER BY id;
 SELECT count(*) FROM runs;
 SELECT * FROM doubts ORDER BY code, message;
-SELECT sql FROM sqlite_schema WHERE name = 'sites';
+SELECT sql FROM sqlite_master WHERE name = 'sites';
 SELECT * FROM uses ORDER BY process, runtime;
 SELECT * FROM builds ORDER BY graph, position;
 SELECT * FROM ranks ORDER BY rowid;

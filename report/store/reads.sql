@@ -32,7 +32,8 @@ SELECT id, runs FROM processes ORDER BY id;
 
 -- Those of the innermost launcher: where srun starts a torchrun on each host, torchrun's.
 -- name: ranks
-SELECT process, launcher, rank, iif(world_size BETWEEN rank + 1 AND 1 << 28, world_size, 0) AS world_size
+SELECT process, launcher, rank,
+       CASE WHEN world_size BETWEEN rank + 1 AND 1 << 28 THEN world_size ELSE 0 END AS world_size
 FROM ranks
 WHERE rank BETWEEN 0 AND 1 << 28 AND launcher = (
     SELECT launcher FROM ranks
@@ -90,7 +91,7 @@ SELECT data FROM birth_packs ORDER BY id;
 
 -- name: needs_unpacking
 SELECT EXISTS (SELECT * FROM birth_packs)
-       AND NOT EXISTS (SELECT * FROM temp.sqlite_schema WHERE name = 'births');
+       AND NOT EXISTS (SELECT * FROM sqlite_temp_master WHERE name = 'births');
 
 -- name: make_unpacked_births
 CREATE TEMP TABLE births (id INTEGER PRIMARY KEY, graph INTEGER, site INTEGER, thread INTEGER,
