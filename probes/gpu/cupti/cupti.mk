@@ -1,19 +1,20 @@
 # What --gpu loads into the job, and the example of CUDA Graphs. Included by the Makefile at the top.
 
-CUPTI_PROBE := build/lib/libgraphbloat-cupti.so
+CUPTI_PROBE := $(BUILD)/lib/libgraphbloat-cupti.so
 CUPTI_OBJECTS := $(call objects_of,cupti,$(call sources_in,probes/gpu/cupti))
 
 ifneq ($(HAS_CUDA),)
 all: $(CUPTI_PROBE) build/examples/cuda_graph
 endif
 
-build/objects/cupti/%.o: %.c | has-packages
+$(BUILD)/objects/cupti/%.o: %.c | has-packages
 	@mkdir -p $(@D)
 	$(COMPILE) $(CUDA_INCLUDES) -fPIC -fvisibility=hidden -c $< -o $@
 
 define link_cupti_probe
 	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) -shared -Wl,-z,defs,-z,nodelete,-soname,$(@F) $^ $(CUDA_LINK) -lcupti -o $@
+	$(CC) $(LDFLAGS) -shared -Wl,-z,defs,-z,nodelete,-soname,$(@F) $^ $(CUDA_LINK) -lcupti \
+	    -ldl -pthread -o $@
 endef
 
 $(CUPTI_PROBE): $(CUPTI_OBJECTS)

@@ -3,13 +3,13 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "probes/base/guest.h"
 #include "probes/gpu/cupti/activity.h"
 #include "probes/gpu/cupti/calls.h"
 #include "probes/gpu/cupti/library.h"
-#include "probes/spool/phase.h"
 
 enum {
     PERIOD_NS = 250 * 1000 * 1000,
@@ -22,11 +22,14 @@ static pid_t owner;
 static _Atomic uint32_t final_flushes_asked, final_flushes_done;
 static _Atomic bool has_new_work; /* since the last of those was asked for */
 
+/* By the wall clock, as sem_clockwait needs glibc 2.30. Setting it back only puts off one flush. */
 static void rest(void)
 {
-    uint64_t until_ns = gb_now_ns() + PERIOD_NS;
-    struct timespec until = {(time_t)(until_ns / SECOND_NS), (long)(until_ns % SECOND_NS)};
-    sem_clockwait(&wake_up, CLOCK_MONOTONIC, &until);
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    long until_ns = now.tv_nsec + PERIOD_NS;
+    struct timespec until = {now.tv_sec + until_ns / SECOND_NS, until_ns % SECOND_NS};
+    sem_timedwait(&wake_up, &until);
 }
 
 /* Once the exit has begun, CUPTI is being taken apart, and is called only on request. Nor is it
