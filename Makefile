@@ -1,5 +1,6 @@
 # make         builds everything under build/, and installs nothing
 # make install installs under PREFIX (/usr/local); `make deb` makes a package instead
+# make wheel   makes a wheel for pip, which needs only glibc 2.28
 # make demo    shows the main job on an example
 # make test    runs all the tests
 # make quick   runs the tests that need no framework
@@ -7,21 +8,28 @@
 #
 # The last four first install what they lack. docs/development.md has the other targets.
 
+# The wheel and the build for another processor each give these, to build in a folder of their own.
+BUILD := build
+PACKAGE_GROUPS := build
+
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wvla
+# GCC 10 gives this one for designated initialisers, so it is left to lint.
+WARNINGS += -Wno-missing-field-initializers
+build/objects/lint/%.o: WARNINGS += -Wmissing-field-initializers
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -Iprobes/include -Iruntime/include
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 
 COMMA := ,
 sources_in = $(sort $(shell find $(1) -name '*.c'))
-objects_of = $(patsubst %.c,build/objects/$(1)/%.o,$(2))
+objects_of = $(patsubst %.c,$(BUILD)/objects/$(1)/%.o,$(2))
 
 PROBE_SOURCES := $(filter-out probes/gpu/cupti/%,$(call sources_in,probes))
 COMMAND_SOURCES := $(call sources_in,src report) probes/spool/job_config.c probes/spool/rank.c
 COMMAND_LIBRARIES := -lsqlite3 -lcjson -ldw -lelf -lm -ldl
 
-COMMAND := build/bin/graphbloat
-PROBE := build/lib/libgraphbloat.so
+COMMAND := $(BUILD)/bin/graphbloat
+PROBE := $(BUILD)/lib/libgraphbloat.so
 
 .PHONY: all demo clean has-packages
 .DELETE_ON_ERROR:
@@ -31,7 +39,7 @@ PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 all: $(COMMAND) $(PROBE)
 
 has-packages:
-	@scripts/packages require build
+	@scripts/packages require $(PACKAGE_GROUPS)
 
 demo:
 	@scripts/packages install build
@@ -42,12 +50,12 @@ demo:
 clean:
 	rm -rf build
 
-build/objects/command/%.o: %.c | has-packages
+$(BUILD)/objects/command/%.o: %.c | has-packages
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
 # -fexceptions, so that cleanups run when a C++ exception passes through a hook.
-build/objects/probe/%.o: %.c | has-packages
+$(BUILD)/objects/probe/%.o: %.c | has-packages
 	@mkdir -p $(@D)
 	$(COMPILE) -fPIC -fvisibility=hidden -fexceptions -fdata-sections \
 	    -include probes/loader/old_glibc.h -c $< -o $@
@@ -55,19 +63,19 @@ build/objects/probe/%.o: %.c | has-packages
 $(call objects_of,probe,$(PROBE_SOURCES)): probes/loader/old_glibc.h
 
 # A damaged capture can hold any number, and sums of them must stay defined.
-build/objects/command/%.o build/objects/unit/report/%.o build/objects/unit/src/%.o: LANGUAGE += -fwrapv
+$(BUILD)/objects/command/%.o build/objects/unit/report/%.o build/objects/unit/src/%.o: LANGUAGE += -fwrapv
 
 # What these embed.
-$(patsubst %,build/objects/%/src/doctor/trial.o,command unit): src/doctor/trials.py
-build/objects/probe/probes/pytorch/self_test.o: probes/pytorch/self_test.py
+$(patsubst %,$(BUILD)/objects/%/src/doctor/trial.o,command unit): src/doctor/trials.py
+$(BUILD)/objects/probe/probes/pytorch/self_test.o: probes/pytorch/self_test.py
 HOSTED_PYTHON := $(sort $(wildcard probes/python/*.py \
                                    $(patsubst %/adapter.py,%/*.py,$(wildcard probes/*/adapter.py))))
-build/objects/probe/probes/python/sources.o: $(HOSTED_PYTHON)
+$(BUILD)/objects/probe/probes/python/sources.o: $(HOSTED_PYTHON)
 %/probes/python/sources.o: LANGUAGE += \
     -D'PYTHON_MODULES=$(subst /,$(COMMA),$(patsubst probes/%.py,X(%),$(HOSTED_PYTHON)))'
-$(foreach file,store statements,$(patsubst %,build/objects/%/report/store/$(file).o,command unit)): \
+$(foreach file,store statements,$(patsubst %,$(BUILD)/objects/%/report/store/$(file).o,command unit)): \
     $(wildcard report/store/*.sql)
-$(patsubst %,build/objects/%/report/render/html/page.o,command unit): \
+$(patsubst %,$(BUILD)/objects/%/report/render/html/page.o,command unit): \
     $(addprefix report/render/html/,head.html style.css sort.js)
 
 $(COMMAND): $(call objects_of,command,$(COMMAND_SOURCES))
@@ -78,20 +86,24 @@ $(COMMAND): $(call objects_of,command,$(COMMAND_SOURCES))
 # on one page.
 COMPACT := -Wl,-z,noseparate-code,--sort-section=alignment
 
+include probes/loader/old_glibc.mk
+
 # The hooks must have no symbol version, or they would not bind to TensorFlow's.
-$(PROBE): $(call objects_of,probe,$(PROBE_SOURCES))
+$(PROBE): $(call objects_of,probe,$(PROBE_SOURCES)) $(GLIBC_STUBS)
 	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) -shared -Wl,-z,defs,-z,nodelete,-soname,$(@F) $(COMPACT) $^ \
-	    -ldl -pthread -o $@
+	$(CC) $(LDFLAGS) -shared -Wl,-z,defs,-z,nodelete,-soname,$(@F) $(COMPACT) $^ -o $@
 
 include scripts/cuda.mk
 include probes/gpu/cupti/cupti.mk
 include runtime/runtime.mk
 include packaging/packaging.mk
+include packaging/wheel/wheel.mk
 include tests/tests.mk
 include tests/fuzz/fuzz.mk
 include tests/conda.mk
 include tests/bench/bench.mk
 include tests/cupti/stand_in.mk
 include tests/gpu/gpu.mk
--include $(shell find build/objects -name '*.d' 2>/dev/null)
+include tests/e2e/packaging/portable/portable.mk
+include tests/e2e/packaging/systems/systems.mk
+-include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

@@ -56,7 +56,7 @@ quick: test-packages $(TOOLS)/installed
 C_FOLDERS := probes report src runtime tests
 C_FILES = $(shell find $(C_FOLDERS) -name '*.[ch]' -o -name '*.cc' -o -name '*.cu')
 C_SOURCES = $(call sources_in,$(C_FOLDERS))
-PYTHON_SOURCES = $(shell find probes report src runtime scripts -name '*.py')
+PYTHON_SOURCES = $(shell find probes report src runtime scripts packaging -name '*.py')
 TENSORFLOW_HEADERS = -isystem $(wildcard $(FRAMEWORKS)/lib/*/site-packages/tensorflow/include)
 
 build/objects/lint/%.o: %.c .clang-tidy

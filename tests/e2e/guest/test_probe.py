@@ -83,7 +83,7 @@ def test_a_process_with_no_runtime_leaves_no_file():
 
 def test_the_probe_links_only_libc():
     needed = re.findall(r"NEEDED.*\[(.*)\]", execute("readelf", "-d", PROBE).stdout)
-    assert needed == ["libc.so.6"]
+    assert needed == ["libdl.so.2", "libpthread.so.0", "libc.so.6"]  # all are parts of glibc
 
 
 def test_an_event_at_a_known_site_makes_no_system_call(habits):

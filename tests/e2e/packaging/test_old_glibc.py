@@ -16,10 +16,10 @@ def as_numbers(version):
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the promise is for x86-64")
 def test_the_probe_needs_no_newer_glibc_than_the_manual_says():
     symbols = re.findall(r"GLIBC_([\d.]+)\)?\s+(\w+)", execute("objdump", "-T", PROBE).stdout)
-    assert ("2.2.5", "dlsym") in symbols
+    assert ("2.2.5", "getenv") in symbols
     too_new = [name for version, name in symbols if as_numbers(version) > as_numbers(OLDEST)]
     assert not too_new, (
         f"The probe would no longer load on glibc {OLDEST}, because of {', '.join(too_new)}. "
-        "If `objdump -T libc.so.6` also lists one with (GLIBC_2.2.5), add GB_FIRST_VERSION(NAME) "
-        "to probes/loader/old_glibc.h. Otherwise give it a stand-in there, as fstat has."
+        "If libdl or libpthread once had one, list it in probes/loader/old_glibc.mk. Otherwise "
+        "give it an old version or a stand-in in probes/loader/old_glibc.h."
     )
