@@ -127,9 +127,25 @@ const char *py_text(py_object *object)
     return py_is(object, "bytes") ? py.PyBytes_AsString(object) : NULL;
 }
 
+size_t py_dict_size(py_object *dict)
+{
+    ssize_t size = dict != NULL ? py.PyDict_Size(dict) : 0;
+    py.PyErr_Clear();
+    return size > 0 ? (size_t)size : 0;
+}
+
+static py_object *end_of(py_object *text)
+{
+    const ssize_t kept = 1024;
+    ssize_t length = py.PySequence_Size(text);
+    return length > kept ? py_keep(py.PySequence_GetSlice(text, length - kept, length)) : text;
+}
+
 const char *py_repr(py_object *object)
 {
     static const char *const plain[] = {"int", "float", "bool", "str", "bytes", "NoneType", NULL};
+    if (py_is(object, "str") || py_is(object, "bytes"))
+        object = end_of(object);
     for (const char *const *type = plain; *type != NULL; type++)
         if (py_is(object, *type))
             return py_text(py_keep(py.PyObject_Repr(object)));

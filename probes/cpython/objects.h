@@ -40,6 +40,7 @@ py_object *py_module(const char *name);
 py_object *py_item(py_object *mapping, const char *key);
 py_object *py_keys(py_object *mapping);
 py_object *py_values(py_object *mapping);
+size_t py_dict_size(py_object *dict);
 
 /* Of a list or a tuple. */
 size_t py_count(py_object *sequence);
@@ -51,7 +52,7 @@ bool py_is(py_object *object, const char *type_name);
 /* Of a str or a bytes object. */
 const char *py_text(py_object *object);
 
-/* Of an int, float, bool, str, bytes or None. */
+/* Of an int, float, bool, str, bytes or None. Of a long str or bytes, it is that of its end. */
 const char *py_repr(py_object *object);
 int64_t py_integer(py_object *object);
 

@@ -13,6 +13,7 @@ from probes.python.causes import MAX_PATH, REMEMBERED_BUILDS, argument, changed
 from probes.python.events import Cause, Change, Subject
 from probes.python.signature import Aspect, attributes, is_a, literal, shortened
 
+MAX_GUARD = 1000  # characters that are read: a guard quotes the whole of a value
 STEP = r"\.(\w+)|\['([^']*)'\]|\[(\d+)\]"
 PATH = r"(?P<path>\w+(?:\[[^\]]*\]|\.\w+)*)"
 TENSOR = rf"^tensor '(?:___from_numpy\()?{PATH}\)?'"
@@ -43,10 +44,19 @@ class Failure(NamedTuple):
     was: str = ""
 
 
+def first_line(text: str) -> str:
+    """Leaves out the middle of a long one."""
+    end = text.find("\n")
+    end = end if end >= 0 else len(text)
+    half = MAX_GUARD // 2
+    return text[:end] if end <= MAX_GUARD else f"{text[:half]}...{text[end - half : end]}"
+
+
 def parse(reason: str) -> Failure:
+    reason = first_line(reason)
     compile_id = re.match(r"!?[\d/]*/(\d+)\w*: ", reason)
     order = int(compile_id.group(1)) if compile_id else 0
-    text = reason[compile_id.end() if compile_id else 0 :].partition("\n")[0]
+    text = reason[compile_id.end() if compile_id else 0 :]
     text = re.sub(r"\bL\['(\w+)'\]", r"\1", re.sub(r"\s\s+#.*", "", text)).strip()
     for aspect, pattern in PATTERNS:
         match = re.search(pattern, text)

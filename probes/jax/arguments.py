@@ -4,9 +4,20 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
-from probes.python.signature import Aspect, Signature, attributes, is_a, items_of, key_text
+from probes.python.signature import (
+    MAX_PARTS,
+    Aspect,
+    Signature,
+    attributes,
+    first,
+    is_a,
+    items_of,
+    key_text,
+    length_of,
+)
 
 
 def array_in(leaf: Any) -> Any:
@@ -31,7 +42,11 @@ def add_leaf(signature: Signature, path: str, leaf: Any) -> None:
 def named_children(node: Any, children: list[Any]) -> Iterator[tuple[str, Any]]:
     if is_a(node, tuple, list):
         names = [name for name, _ in items_of(node)]
-    elif is_a(node, dict) and all(type(key) is str for key in dict.keys(node)):
+    elif (
+        is_a(node, dict)
+        and len(children) < MAX_PARTS
+        and all(type(key) is str for key in dict.keys(node))
+    ):
         names = [key_text(key) for key in (sorted(node) if type(node) is dict else dict.keys(node))]
     else:
         by_identity = {id(value): f".{name}" for name, value in attributes(node).items()}
@@ -44,8 +59,8 @@ def named_children(node: Any, children: list[Any]) -> Iterator[tuple[str, Any]]:
 def add_metadata(signature: Signature, path: str, node: Any, metadata: Any) -> None:
     """A node's static part, such as the `apply_fn` and `tx` of Flax's TrainState."""
     names = {id(value): name for name, value in attributes(node).items()}
-    if type(metadata) is tuple and any(id(part) in names for part in metadata):
-        for index, part in enumerate(metadata):
+    if type(metadata) is tuple and any(id(part) in names for part in first(metadata)):
+        for index, part in enumerate(first(metadata)):
             signature.add_static(f"{path}.{names.get(id(part), index)}", part)
     elif metadata is not None:
         signature.add_static(path, metadata)
@@ -58,15 +73,15 @@ def add_tree(signature: Signature, path: str, tree: Any, depth: int = 0) -> None
     if level is None:
         add_leaf(signature, path, array_in(tree))
         return
-    children = list(level[0])
+    children = list(first(level[0]))
     if is_a(tree, dict):
-        signature.note_keys(path, sorted(dict.keys(tree), key=key_text))
+        signature.note_keys(path, sorted(first(dict.keys(tree)), key=key_text))
     elif is_a(tree, tuple, list):
-        signature.note(path, Aspect.LENGTH, str(len(children)))
+        signature.note(path, Aspect.LENGTH, str(length_of(tree)))
     else:
         signature.note(path, Aspect.TYPE, type(tree).__name__)
         add_metadata(signature, path, tree, level[1])
-    for name, child in named_children(tree, children):
+    for name, child in islice(named_children(tree, children), max(signature.parts_left, 0)):
         add_tree(signature, path + name, child, depth + 1)
 
 

@@ -71,10 +71,17 @@ static text text_of(const char *letters)
     return result;
 }
 
+/* Listing a dictionary copies it, so of a large one only the length is read. */
+static py_object *small_mapping_of(py_object *type)
+{
+    py_object *mapping = py_get(type, "mapping");
+    return py_dict_size(mapping) <= MOST_PARTS ? mapping : NULL;
+}
+
 static py_object *components_of(py_object *type)
 {
     if (py_is(type, "Dict"))
-        return py_values(py_get(type, "mapping"));
+        return py_values(small_mapping_of(type));
     return py_get(type, py_is(type, "List")         ? "components_tuple.components"
                         : py_is(type, "Tuple")      ? "components"
                         : py_is(type, "NamedTuple") ? "attributes.components"
@@ -84,7 +91,7 @@ static py_object *components_of(py_object *type)
 static py_object *component_names_of(py_object *type)
 {
     if (py_is(type, "Dict"))
-        return py_keys(py_get(type, "mapping"));
+        return py_keys(small_mapping_of(type));
     return py_get(py_is(type, "Attrs") ? py_get(type, "named_attributes") : type,
                   "attribute_names");
 }
@@ -98,7 +105,8 @@ static text read_value(py_object *type)
     const char *end = whole + strlen(whole) - (TEXT_SIZE - sizeof "...");
     while (is_mid_character(*end))
         end++;
-    text value = {.omitted = gb_hash_text(0, whole)};
+    text value = {.omitted =
+                      gb_hash_text((uint64_t)py_integer(py_get(type, "_value_hash")), whole)};
     append(&value, "...%s", end);
     return value;
 }
@@ -125,8 +133,10 @@ static text read_dtype(py_object *type)
 static text read_length(py_object *type)
 {
     text length = {0};
-    py_object *components = components_of(type);
-    if (components != NULL)
+    py_object *components = py_is(type, "Dict") ? NULL : components_of(type);
+    if (py_is(type, "Dict"))
+        append(&length, "%zu", py_dict_size(py_get(type, "mapping")));
+    else if (components != NULL)
         append(&length, "%zu", py_count(components));
     return length;
 }

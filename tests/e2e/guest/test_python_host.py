@@ -200,3 +200,45 @@ def test_describing_an_argument_runs_none_of_the_programs_code(any_python):
     assert (result.stdout, reasons(document)) == ("", [])
     assert error["cause"].startswith("argument value[1] of <lambda> changed value: '\\x00\\udcff")
     assert error["cause"].endswith("xx29'") and len(error["cause"]) < 250
+
+
+@pytest.mark.parametrize(
+    "large",
+    [
+        "tuple(range(500_000))",
+        "((),) * 500_000",
+        "frozenset(range(500_000))",
+        "'x' * 20_000_000",
+        "b'x' * 20_000_000",
+        "1 << 100_000_000",
+        "Holder(dict.fromkeys(range(500_000)))",
+    ],
+)
+def test_describing_a_large_argument_takes_little_memory(any_python, large):
+    source = program(f"""
+        import tracemalloc, jax
+
+        class Holder:
+            __eq__, __hash__ = object.__eq__, object.__hash__
+            def __init__(self, value):
+                self.value = value
+
+        step, large = jax.jit(lambda value: None), {large}
+        step(0)
+        tracemalloc.start()
+        step(large)
+        print(tracemalloc.get_traced_memory()[1])
+        """)
+    result, document = watch(any_python, source)
+    assert (reasons(document), document["totals"]["compiles"]) == ([], 2)
+    assert int(result.stdout) < 4_000_000
+
+
+def test_what_changes_beside_a_large_table_is_named(any_python):
+    source = program("""
+        import jax
+        step, table = jax.jit(lambda value: None), tuple(range(100_000))
+        for number in range(30):
+            step((table, number))  # BLOAT
+        """)
+    assert_loop_is_blamed(source, watch(any_python, source)[1])
