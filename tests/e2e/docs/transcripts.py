@@ -8,7 +8,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from harness import PATIENCE
+from harness import PATIENCE, ROOT
 from manual_pages import blocks_of
 
 FILE_NAME = re.compile(r"(?:# |/\* )([\w.-]*\.\w+)(?: \*/)?\n")
@@ -46,7 +46,8 @@ def run_console(block):
         )
         status = result.returncode
         output = LIVE_WARNING.sub("", FRAMEWORK_LOG.sub("", result.stdout))
-        transcript += f"$ {command}\n" + output.replace(str(Path.cwd()), "/project")
+        output = output.replace(str(Path.cwd()), "/project").replace(f"{ROOT}/", "")
+        transcript += f"$ {command}\n{output}"
     return transcript
 
 
