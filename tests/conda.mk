@@ -8,7 +8,7 @@ CONDA_tf114 := python=3.7 tensorflow=1.14
 CONDA_torch24 := python=3.11 'pytorch=2.4.1=cpu*' numpy
 CONDA_torch29 := python=3.12 'pytorch=2.9.1=cpu*' numpy
 CONDA_jax04 := python=3.12 jax=0.4.38 'jaxlib=0.4.38=cpu*'
-OTHER_PYTHONS := 3.8 3.9 3.10 3.12 3.13 3.14
+OTHER_PYTHONS := 3.8 3.9 3.10 3.12 3.13 3.14 3.15
 
 pythons_of = $(patsubst %,build/conda/%/bin/python,$(1))
 

@@ -1,6 +1,6 @@
 /* Attributes and scope guards that keep the probe from changing the process that it is in. */
-#ifndef GB_RECORDER_GUEST_H
-#define GB_RECORDER_GUEST_H
+#ifndef GB_BASE_GUEST_H
+#define GB_BASE_GUEST_H
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,7 +1,7 @@
-/* Finds what we keep about one of a runtime's objects, by its address. Lock-free. As with the
+/* A lock-free map from the address of a runtime's object to our data about it. As with the
  * object itself, no thread may use an address while another adds or removes it. */
-#ifndef GB_RECORDER_HANDLES_H
-#define GB_RECORDER_HANDLES_H
+#ifndef GB_BASE_HANDLES_H
+#define GB_BASE_HANDLES_H
 
 #include <stdatomic.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 /* A hash map from non-zero words to non-zero words, such as addresses. Unlike handles.h, it grows,
  * and the caller does the locking. */
-#ifndef GB_RECORDER_INDEX_H
-#define GB_RECORDER_INDEX_H
+#ifndef GB_BASE_INDEX_H
+#define GB_BASE_INDEX_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -8,13 +8,13 @@ bool small_vector_add(small_vector *list, void *item)
 {
     uint32_t count = list->count;
     if (count >= SMALL_VECTOR_INLINE && (count & (count - 1)) == 0) {
-        void **larger =
-            realloc(count > SMALL_VECTOR_INLINE ? list->far : NULL, sizeof *larger * 2 * count);
+        void **larger = realloc(count > SMALL_VECTOR_INLINE ? list->heap_items : NULL,
+                                sizeof *larger * 2 * count);
         if (larger == NULL)
             return false;
         if (count == SMALL_VECTOR_INLINE)
-            memcpy(larger, list->near, sizeof list->near);
-        list->far = larger;
+            memcpy(larger, list->inline_items, sizeof list->inline_items);
+        list->heap_items = larger;
     }
     list->count++;
     small_vector_items(list)[count] = item;
@@ -24,6 +24,6 @@ bool small_vector_add(small_vector *list, void *item)
 void small_vector_clear(small_vector *list)
 {
     if (list->count > SMALL_VECTOR_INLINE)
-        free(list->far);
+        free(list->heap_items);
     list->count = 0;
 }

@@ -1,6 +1,6 @@
 /* A list of pointers that is usually so short that it needs no allocation. */
-#ifndef GB_PYTORCH_FEW_H
-#define GB_PYTORCH_FEW_H
+#ifndef GB_BASE_SMALL_VECTOR_H
+#define GB_BASE_SMALL_VECTOR_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -13,14 +13,14 @@ enum {
 typedef struct small_vector {
     uint32_t count;
     union {
-        void *near[SMALL_VECTOR_INLINE];
-        void **far;
+        void *inline_items[SMALL_VECTOR_INLINE];
+        void **heap_items;
     };
 } small_vector;
 
 static inline void **small_vector_items(small_vector *list)
 {
-    return list->count <= SMALL_VECTOR_INLINE ? list->near : list->far;
+    return list->count <= SMALL_VECTOR_INLINE ? list->inline_items : list->heap_items;
 }
 
 /* Returns false if memory ran out. */

@@ -21,7 +21,7 @@ typedef struct gb_gpu_host {
     gb_site (*site_here)(const void *runtime);
     void (*record_work)(const gb_gpu_work_record *work, const char *name);
     void (*record_health)(uint64_t dropped, const char *problem);
-    void (*at_sudden_exit)(void (*finish)(void));
+    void (*at_immediate_exit)(void (*finish)(void));
     const gb_cuda_graphs *graphs;
 } gb_gpu_host;
 

@@ -47,7 +47,7 @@ static const gb_gpu_host host = {
     .site_here = gb_site_here,
     .record_work = gb_record_gpu_work,
     .record_health = gb_record_gpu_health,
-    .at_sudden_exit = gb_job_at_immediate_exit,
+    .at_immediate_exit = gb_job_at_immediate_exit,
     .graphs = &gb_cuda_graph_events,
 };
 

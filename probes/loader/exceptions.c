@@ -1,4 +1,6 @@
-/* C++ exceptions pass through our hooks, and running our cleanups on the way takes two functions
+/* Lazy stand-ins for libgcc's unwinding functions.
+ *
+ * C++ exceptions pass through our hooks, and running our cleanups on the way takes two functions
  * of libgcc. These stand-ins fetch them when an exception is in flight, by which time the job has
  * loaded it, so that a process that throws nothing does not pay for loading one more library. */
 #include <dlfcn.h>

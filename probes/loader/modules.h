@@ -1,4 +1,4 @@
-/* Questions about the modules, program and libraries, that are loaded in this process. */
+/* Lists and searches the modules of this process: its program and its libraries. */
 #ifndef GB_LOADER_MODULES_H
 #define GB_LOADER_MODULES_H
 

@@ -1,4 +1,6 @@
-/* AddressSanitizer aborts a program in which it is not the first library, unless told not to. A
+/* Default options for AddressSanitizer.
+ *
+ * It aborts a program in which it is not the first library, unless told not to. A
  * program that sets default options of its own overrides these. */
 #include "probes/base/guest.h"
 

@@ -1,8 +1,8 @@
-/* Remembers which keys this process's stream has defined, so that an event can carry a key
+/* The set of keys that this process's stream has defined, so that an event can carry a key
  * instead of what it stands for. It is a cache: a key that it forgets is only defined again, so
  * there is no limit on sites or signatures. Lock-free, and empty again after fork. */
-#ifndef GB_RECORDER_KNOWN_H
-#define GB_RECORDER_KNOWN_H
+#ifndef GB_RECORDER_DEFINED_KEYS_H
+#define GB_RECORDER_DEFINED_KEYS_H
 
 #include <stdbool.h>
 #include <stdint.h>

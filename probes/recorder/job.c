@@ -24,25 +24,25 @@ enum {
     EXIT_WAIT_MS = 10000,
     EXIT_POLL_MS = 100,
     JOIN_ATTEMPTS = 3,
-    FINISHERS = 4,
+    MAX_EXIT_HOOKS = 4,
 };
 
-static gb_job_config ticket;
+static gb_job_config config;
 static char *const *arguments = (char *const[]){NULL};
 GB_EARLY static void (*real_exit)(int);
-static void (*_Atomic before_sudden_exit[FINISHERS])(void);
+static void (*_Atomic exit_hooks[MAX_EXIT_HOOKS])(void);
 GB_EARLY static struct timespec started_at;
 
 /* Mapped early and kept across fork, so that a process which later cannot open files, having
- * dropped its privileges or run out of descriptors, can still count itself in. */
-GB_EARLY static gb_job_page *known_page;
+ * dropped its privileges or run out of descriptors, can still join the job. */
+GB_EARLY static gb_job_page *job_page;
 
 /* Made when first needed: by the owner as it starts, and by others under the stream's lock. */
-static char *entry_of_ticket(void)
+static char *config_entry(void)
 {
     static gb_job_config_entry entry;
     if (entry.text[0] == '\0')
-        gb_job_config_format(&ticket, &entry);
+        gb_job_config_format(&config, &entry);
     return entry.text;
 }
 
@@ -67,7 +67,7 @@ static void put_in_environment(char *entry)
 /* Returns the end of the name. */
 static char *name_spool(gb_spool_path path)
 {
-    return stpcpy(stpcpy(path, ticket.capture), GB_SPOOL_SUFFIX);
+    return stpcpy(stpcpy(path, config.capture), GB_SPOOL_SUFFIX);
 }
 
 static gb_job_page *map_job_page(void)
@@ -75,7 +75,7 @@ static gb_job_page *map_job_page(void)
     gb_spool_path path;
     stpcpy(name_spool(path), "/" GB_JOB_FILE);
     gb_job_page *job = gb_map_file(path, sizeof *job);
-    if (job == NULL || (job->magic == GB_SPOOL_MAGIC && job->started_ns == ticket.started_ns))
+    if (job == NULL || (job->magic == GB_SPOOL_MAGIC && job->started_ns == config.started_ns))
         return job;
     munmap(job, sizeof *job);
     return NULL;
@@ -101,22 +101,22 @@ static void end_job_once(gb_job_page *job, int status)
 
 /* With no wrapper, the job's first process reports its own end, and waits so that the capture is
  * whole when the shell's prompt is back. May run in a signal handler, or in a vfork child. */
-static void leave(int status, void *unused)
+static void report_exit(int status, void *unused)
 {
     (void)unused;
-    if (getpid() != ticket.owner)
+    if (getpid() != config.owner)
         return;
     gb_job_page *job = map_job_page();
-    if (job == NULL && known_page == NULL)
+    if (job == NULL && job_page == NULL)
         return;
     gb_log_finish();
     /* They are two pages if the spool was deleted, and its collector still watches the old one. */
-    end_job_once(known_page, status);
+    end_job_once(job_page, status);
     end_job_once(job, status);
     if (job == NULL)
         return;
     if (!collector_is_alive() && !job->closing)
-        gb_spawn_collector(entry_of_ticket(), true);
+        gb_spawn_collector(config_entry(), true);
     for (int waited = 0; waited < EXIT_WAIT_MS && collector_is_alive(); waited += EXIT_POLL_MS)
         if (gb_phase_await(job, GB_JOB_SETTLED, EXIT_POLL_MS))
             break;
@@ -124,20 +124,19 @@ static void leave(int status, void *unused)
 
 void gb_job_at_immediate_exit(void (*finish)(void))
 {
-    for (int i = 0; i < FINISHERS; i++) {
+    for (int i = 0; i < MAX_EXIT_HOOKS; i++) {
         void (*there)(void) = NULL;
-        if (atomic_compare_exchange_strong(&before_sudden_exit[i], &there, finish) ||
-            there == finish)
+        if (atomic_compare_exchange_strong(&exit_hooks[i], &there, finish) || there == finish)
             return;
     }
 }
 
-/* Some shells leave only by this door, and so do the workers that Python forks. */
+/* Some shells exit only through _exit, and so do the workers that Python forks. */
 GB_EXPORT void _exit(int status)
 {
-    for (int i = 0; i < FINISHERS && before_sudden_exit[i] != NULL; i++)
-        before_sudden_exit[i]();
-    leave(status, NULL);
+    for (int i = 0; i < MAX_EXIT_HOOKS && exit_hooks[i] != NULL; i++)
+        exit_hooks[i]();
+    report_exit(status, NULL);
     if (real_exit != NULL)
         real_exit(status);
     for (;;)
@@ -153,22 +152,22 @@ GB_EXPORT void _Exit(int status)
 static void start_once(void)
 {
     GB_KEEP_ERRNO;
-    bool inherited = gb_job_config_inherit(&ticket);
+    bool inherited = gb_job_config_inherit(&config);
     if (inherited) {
-        known_page = map_job_page();
+        job_page = map_job_page();
     } else {
-        gb_job_config_create(&ticket, NULL);
-        put_in_environment(entry_of_ticket());
+        gb_job_config_create(&config, NULL);
+        put_in_environment(config_entry());
     }
-    if (known_page != NULL)
-        gb_rank_register(gb_own_rank(), known_page->ranks, GB_MAX_LISTED_RANKS);
+    if (job_page != NULL)
+        gb_rank_register(gb_own_rank(), job_page->ranks, GB_MAX_LISTED_RANKS);
     /* The vDSO's would cost a page fault. */
     syscall(SYS_clock_gettime, CLOCK_REALTIME, &started_at);
     gb_spawn_prepare();
     real_exit = dlsym(RTLD_NEXT, "_exit");
     /* Registered this early, it runs after the program's own handlers and destructors. */
-    if (syscall(SYS_getpid) == ticket.owner)
-        on_exit(leave, NULL);
+    if (syscall(SYS_getpid) == config.owner)
+        on_exit(report_exit, NULL);
 }
 
 /* The constructor calls it, but another library's may record an event earlier. Makes no file. */
@@ -193,14 +192,14 @@ char *const *gb_job_arguments(void)
 const gb_job_config *gb_job_settings(void)
 {
     start_job();
-    return &ticket;
+    return &config;
 }
 
 void gb_job_stop(void)
 {
     const gb_job_page *job = map_job_page();
     if (job != NULL && job->phase == GB_JOB_RUNNING && job->worker.pid != (uint64_t)getpid())
-        kill(ticket.owner, SIGTERM);
+        kill(config.owner, SIGTERM);
     _exit(1);
 }
 
@@ -230,7 +229,7 @@ gb_stream_page *gb_job_create_stream(const char *path)
 }
 
 /* The collector sets `closing` and then reads `joined`, so one of us sees the other. */
-static bool count_in(gb_job_page *job)
+static bool try_join(gb_job_page *job)
 {
     if (job == NULL)
         return false;
@@ -245,16 +244,16 @@ static bool count_in(gb_job_page *job)
 static bool adopts_orphans(void)
 {
     int is_reaper = 0;
-    return getpid() == ticket.owner &&
+    return getpid() == config.owner &&
            (getpid() == 1 || (prctl(PR_GET_CHILD_SUBREAPER, &is_reaper) == 0 && is_reaper));
 }
 
 bool gb_job_join(void)
 {
     for (int attempt = 0; attempt < JOIN_ATTEMPTS; attempt++) {
-        if (count_in(known_page) || count_in(known_page = map_job_page()))
+        if (try_join(job_page) || try_join(job_page = map_job_page()))
             return true;
-        if (!gb_spawn_collector(entry_of_ticket(), !adopts_orphans()))
+        if (!gb_spawn_collector(config_entry(), !adopts_orphans()))
             break;
     }
     return false;

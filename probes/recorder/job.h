@@ -1,4 +1,4 @@
-/* This process's place in the job: which spool it writes to, and who collects it. */
+/* This process's membership of the job: which spool it writes to, and who collects it. */
 #ifndef GB_RECORDER_JOB_H
 #define GB_RECORDER_JOB_H
 
@@ -22,7 +22,7 @@ typedef char gb_spool_path[PATH_MAX + 64];
 /* Writes the path of the spool's folder. */
 void gb_job_spool(gb_spool_path path);
 
-/* Counts this process in, first starting a collector if the job has none. From then on the
+/* Adds this process to the job, first starting a collector if the job has none. From then on the
  * collector will miss its stream. Returns false once the user has been told why not. */
 bool gb_job_join(void);
 

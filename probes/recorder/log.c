@@ -1,6 +1,8 @@
-/* A writer claims bytes of the current segment with one atomic add, and settles them with another
- * when it has written them. Whoever settles a segment's last byte unmaps it, so a slow writer never
- * loses its memory, and a fast one never waits for it. */
+/* The log is a series of mapped segments.
+ *
+ * A writer claims bytes of the current segment with one atomic add, and releases them with another
+ * when it has written them. Whoever releases a segment's last byte unmaps it, so a slow writer
+ * never loses its memory, and a fast one never waits for it. */
 #include "probes/recorder/log.h"
 
 #include <inttypes.h>
@@ -25,7 +27,7 @@ enum {
 
 typedef struct segment {
     _Atomic uint64_t claimed;
-    _Atomic uint64_t settled;
+    _Atomic uint64_t released;
     char *_Atomic base; /* NULL when this slot is free */
 } segment;
 
@@ -59,12 +61,12 @@ static void store_header(char *record, size_t size, gb_record_kind kind)
                           memory_order_release);
 }
 
-static void settle(segment *home, size_t size)
+static void release(segment *target, size_t size)
 {
-    if (atomic_fetch_add(&home->settled, size) + size < GB_SEGMENT_SIZE)
+    if (atomic_fetch_add(&target->released, size) + size < GB_SEGMENT_SIZE)
         return;
-    munmap(home->base, GB_SEGMENT_SIZE);
-    home->base = NULL;
+    munmap(target->base, GB_SEGMENT_SIZE);
+    target->base = NULL;
 }
 
 static bool create_stream(void)
@@ -109,7 +111,7 @@ static bool begin_segment(gb_stream_page *page)
         return false;
     page->segments++;
     slot->base = base;
-    slot->settled = 0;
+    slot->released = 0;
     /* From here on, even a writer that remembers this slot's last use may write. */
     slot->claimed = 0;
     stream.current = slot;
@@ -141,19 +143,19 @@ __attribute__((noinline)) static bool make_room(void)
     return gb_call_on_private_stack(make_room_locked, &has_room) && has_room;
 }
 
-/* Returns `size` bytes of the segment `*home`, or NULL if there is no space to be had. */
-static char *claim(size_t size, segment **home)
+/* Returns `size` bytes of the segment `*target`, or NULL if there is no space to be had. */
+static char *claim(size_t size, segment **target)
 {
     do {
-        *home = stream.current;
-        if (*home == NULL)
+        *target = stream.current;
+        if (*target == NULL)
             continue;
-        uint64_t offset = atomic_fetch_add(&(*home)->claimed, size);
+        uint64_t offset = atomic_fetch_add(&(*target)->claimed, size);
         if (offset + size <= CAPACITY)
-            return (*home)->base + offset;
+            return (*target)->base + offset;
         if (offset <= CAPACITY) { /* true for exactly one writer */
-            store_header((*home)->base + offset, GB_SEGMENT_SIZE - offset, GB_RECORD_SEAL);
-            settle(*home, GB_SEGMENT_SIZE - offset);
+            store_header((*target)->base + offset, GB_SEGMENT_SIZE - offset, GB_RECORD_SEAL);
+            release(*target, GB_SEGMENT_SIZE - offset);
         }
     } while (make_room());
     return NULL;
@@ -163,8 +165,8 @@ gb_reservation gb_log_begin(size_t body_size)
 {
     size_t size =
         (HEADER_SIZE + body_size + GB_RECORD_ALIGNMENT - 1) & -(size_t)GB_RECORD_ALIGNMENT;
-    segment *home;
-    char *record = claim(size, &home);
+    segment *target;
+    char *record = claim(size, &target);
     if (record == NULL) {
         stream.dropped++;
         if (stream.page != NULL)
@@ -174,15 +176,15 @@ gb_reservation gb_log_begin(size_t body_size)
     store_header(record, size, GB_RECORD_UNCOMMITTED);
     atomic_signal_fence(memory_order_seq_cst); /* a kill must not find a body with no size */
     return (gb_reservation){record + HEADER_SIZE, (uint32_t)size,
-                            (uint32_t)(home - stream.segments)};
+                            (uint32_t)(target - stream.segments)};
 }
 
-void gb_log_commit(gb_reservation draft, gb_record_kind kind)
+void gb_log_commit(gb_reservation reserved, gb_record_kind kind)
 {
-    store_header(draft.body - HEADER_SIZE, draft.size, kind);
-    settle(&stream.segments[draft.slot], draft.size);
+    store_header(reserved.body - HEADER_SIZE, reserved.size, kind);
+    release(&stream.segments[reserved.slot], reserved.size);
     /* The next commit would otherwise wait for its bytes to come from memory. */
-    __builtin_prefetch(draft.body + draft.size + CACHE_LINE, 1);
+    __builtin_prefetch(reserved.body + reserved.size + CACHE_LINE, 1);
 }
 
 void gb_log_finish(void)

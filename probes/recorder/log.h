@@ -40,7 +40,7 @@ typedef struct gb_reservation {
 } gb_reservation;
 
 gb_reservation gb_log_begin(size_t body_size);
-void gb_log_commit(gb_reservation draft, gb_record_kind kind);
+void gb_log_commit(gb_reservation reserved, gb_record_kind kind);
 
 /* Any thread may call it. It takes a lock and makes system calls only to begin a segment. Returns
  * false if the record was lost, and then the loss has been counted. Inline, so that a body is
@@ -52,14 +52,14 @@ __attribute__((always_inline)) static inline bool gb_log_append(gb_record_kind k
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
         size += parts[i].size + parts[i].terminated;
-    gb_reservation draft = gb_log_begin(size);
-    if (draft.body == NULL)
+    gb_reservation reserved = gb_log_begin(size);
+    if (reserved.body == NULL)
         return false;
-    char *cursor = draft.body;
+    char *cursor = reserved.body;
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
         cursor = (char *)mempcpy(cursor, parts[i].data, parts[i].size) + parts[i].terminated;
-    gb_log_commit(draft, kind);
+    gb_log_commit(reserved, kind);
     return true;
 }
 

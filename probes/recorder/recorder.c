@@ -217,7 +217,7 @@ void gb_record_use(const char *runtime)
         gb_mark_defined(key);
 }
 
-void gb_record_inconclusive(gb_inconclusive_reason doubt, const char *message)
+void gb_record_inconclusive(gb_inconclusive_reason reason, const char *message)
 {
     static const char *const codes[] = {
         [GB_REASON_UNOBSERVED] = "unobserved",
@@ -227,6 +227,6 @@ void gb_record_inconclusive(gb_inconclusive_reason doubt, const char *message)
     if (gb_is_defined(key))
         return;
     gb_inconclusive_record record = {gb_now_ns()};
-    if (GB_LOG(GB_RECORD_INCONCLUSIVE, GB_BODY(record), gb_text(codes[doubt]), gb_text(message)))
+    if (GB_LOG(GB_RECORD_INCONCLUSIVE, GB_BODY(record), gb_text(codes[reason]), gb_text(message)))
         gb_mark_defined(key);
 }

@@ -81,6 +81,6 @@ typedef enum gb_inconclusive_reason {
 } gb_inconclusive_reason;
 
 /* Keeps the capture from being called clean. The same `message` is recorded once. */
-void gb_record_inconclusive(gb_inconclusive_reason doubt, const char *message);
+void gb_record_inconclusive(gb_inconclusive_reason reason, const char *message);
 
 #endif

@@ -1,5 +1,5 @@
 /* A child made by clone with no exit signal is invisible to wait(), but exec makes it visible
- * again. So such a child only goes between: it starts the command, waits for it, and exits. The
+ * again. So such a child is only a helper: it starts the command, waits for it, and exits. The
  * command leaves a detached collector behind. Like vfork, all this borrows our memory. */
 #include "probes/recorder/spawn.h"
 
@@ -28,11 +28,11 @@ enum {
     MOST_CLOSED = 64 * 1024, /* one by one, on a kernel that has no close_range */
 };
 
-typedef struct errand {
+typedef struct spawn_request {
     const gb_command *task;
     int error;
     int wait_status;
-} errand;
+} spawn_request;
 
 GB_EARLY static const char *library_name; /* as it was loaded */
 static char start_directory[PATH_MAX];
@@ -61,7 +61,7 @@ static void locate_command(void)
     located = true;
 }
 
-/* The go-between has a copy of the job's descriptors, so the job keeps its own. */
+/* The helper has a copy of the job's descriptors, so the job keeps its own. */
 static void drop_descriptors(void)
 {
     if (syscall(SYS_close_range, 0, ~0U, 0) != 0)
@@ -71,18 +71,18 @@ static void drop_descriptors(void)
         syscall(SYS_openat, AT_FDCWD, "/dev/null", O_RDWR);
 }
 
-static int go_between(void *argument)
+static int run_helper(void *argument)
 {
-    errand *trip = argument;
-    const gb_command *task = trip->task;
+    spawn_request *request = argument;
+    const gb_command *task = request->task;
     struct sigaction reap = {.sa_handler = SIG_DFL};
     sigaction(SIGCHLD, &reap, NULL);
     if (task->is_silent)
         drop_descriptors();
     pid_t child;
-    trip->error = posix_spawn(&child, task->program, NULL, NULL, task->words, task->environment);
-    if (trip->error == 0)
-        syscall(SYS_wait4, child, &trip->wait_status, 0, NULL);
+    request->error = posix_spawn(&child, task->program, NULL, NULL, task->words, task->environment);
+    if (request->error == 0)
+        syscall(SYS_wait4, child, &request->wait_status, 0, NULL);
     return 0;
 }
 
@@ -92,19 +92,19 @@ int gb_spawn_hidden(const gb_command *task, int *wait_status)
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
     if (stack == MAP_FAILED)
         return errno;
-    errand trip = {.task = task};
+    spawn_request request = {.task = task};
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    pid_t helper = clone(go_between, stack + STACK_SIZE, CLONE_VM | CLONE_VFORK, &trip);
+    pid_t helper = clone(run_helper, stack + STACK_SIZE, CLONE_VM | CLONE_VFORK, &request);
     if (helper < 0)
-        trip.error = errno;
+        request.error = errno;
     else
         waitpid(helper, NULL, __WCLONE);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     munmap(stack, STACK_SIZE);
-    *wait_status = trip.wait_status;
-    return trip.error;
+    *wait_status = request.wait_status;
+    return request.error;
 }
 
 /* The job's environment may name libraries that suit only the job, so little of it is passed on. */
@@ -114,9 +114,9 @@ static bool is_for_collector(const char *entry)
            (starts_with(entry, "GRAPHBLOAT_") && !starts_with(entry, GB_JOB_CONFIG_VARIABLE));
 }
 
-bool gb_spawn_collector(char *ticket_entry, bool follows)
+bool gb_spawn_collector(char *config_entry, bool follows)
 {
-    char *environment[8] = {ticket_entry};
+    char *environment[8] = {config_entry};
     size_t count = 1;
     for (char **entry = environ; entry != NULL && *entry != NULL; entry++)
         if (is_for_collector(*entry) && count + 1 < sizeof environment / sizeof *environment)

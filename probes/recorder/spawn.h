@@ -1,4 +1,4 @@
-/* Starts programs unseen by the job, such as a collector for a job that has no wrapper. */
+/* Starts programs that the job cannot see as its children, such as a collector. */
 #ifndef GB_RECORDER_SPAWN_H
 #define GB_RECORDER_SPAWN_H
 
@@ -18,9 +18,9 @@ int gb_spawn_hidden(const gb_command *task, int *wait_status);
 void gb_spawn_prepare(void);
 
 /* Returns once the spool is ready, or with false once standard error has the reason why not.
- * `ticket_entry` is the job's ticket, as NAME=VALUE. The job gets no SIGCHLD, and its wait()
+ * `config_entry` is the job's config, as NAME=VALUE. The job gets no SIGCHLD, and its wait()
  * finds no child. Unless it `follows` the job, it only makes the spool. Not for two threads at
  * once. */
-bool gb_spawn_collector(char *ticket_entry, bool follows);
+bool gb_spawn_collector(char *config_entry, bool follows);
 
 #endif

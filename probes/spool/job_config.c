@@ -55,18 +55,18 @@ static uint64_t output_hash(void)
     return gb_hash_text(0, gb_variable(GB_OUTPUT_VARIABLE));
 }
 
-void gb_job_config_create(gb_job_config *ticket, const char *name)
+void gb_job_config_create(gb_job_config *config, const char *name)
 {
     if (name == NULL || name[0] == '\0')
         name = gb_variable(GB_OUTPUT_VARIABLE);
     if (name[0] == '\0')
         name = gb_own_rank().word != 0 ? GB_DEFAULT_RANK_CAPTURE : GB_DEFAULT_CAPTURE;
-    *ticket = (gb_job_config){.owner = getpid(),
+    *config = (gb_job_config){.owner = getpid(),
                               .started_ns = gb_now_ns(),
                               .output_hash = output_hash(),
                               .outer_rank = gb_own_rank().word};
-    if (!gb_expand_name(name, ticket->capture))
-        ticket->capture[0] = '\0';
+    if (!gb_expand_name(name, config->capture))
+        config->capture[0] = '\0';
 }
 
 static uint64_t host_hash(void)
@@ -88,33 +88,33 @@ static bool take_number(const char **cursor, uint64_t *number)
     return true;
 }
 
-bool gb_job_config_inherit(gb_job_config *ticket)
+bool gb_job_config_inherit(gb_job_config *config)
 {
     const char *text = gb_variable(GB_JOB_CONFIG_VARIABLE);
     uint64_t owner, profiles_ops, watches_gpu, output, host;
-    if (!take_number(&text, &owner) || !take_number(&text, &ticket->started_ns) ||
-        !take_number(&text, &ticket->final_after_runs) || !take_number(&text, &profiles_ops) ||
+    if (!take_number(&text, &owner) || !take_number(&text, &config->started_ns) ||
+        !take_number(&text, &config->final_after_runs) || !take_number(&text, &profiles_ops) ||
         !take_number(&text, &watches_gpu) || !take_number(&text, &output) ||
-        !take_number(&text, &host) || !take_number(&text, &ticket->outer_rank) ||
+        !take_number(&text, &host) || !take_number(&text, &config->outer_rank) ||
         output != output_hash())
         return false;
     /* srun takes the environment to other hosts, which cannot share the spool's memory. */
     if (gb_own_rank().word != 0 && host != host_hash())
         return false;
-    ticket->owner = (int)owner;
-    ticket->output_hash = output;
-    ticket->profiles_ops = profiles_ops != 0;
-    ticket->watches_gpu = watches_gpu != 0;
-    ticket->capture[0] = '\0';
-    return append(ticket->capture, text);
+    config->owner = (int)owner;
+    config->output_hash = output;
+    config->profiles_ops = profiles_ops != 0;
+    config->watches_gpu = watches_gpu != 0;
+    config->capture[0] = '\0';
+    return append(config->capture, text);
 }
 
-void gb_job_config_format(const gb_job_config *ticket, gb_job_config_entry *entry)
+void gb_job_config_format(const gb_job_config *config, gb_job_config_entry *entry)
 {
     snprintf(entry->text, sizeof entry->text,
              GB_JOB_CONFIG_VARIABLE "=%d:%" PRIu64 ":%" PRIu64 ":%d:%d:%" PRIu64 ":%" PRIu64
                                     ":%" PRIu64 ":%s",
-             ticket->owner, ticket->started_ns, ticket->final_after_runs, ticket->profiles_ops,
-             ticket->watches_gpu, ticket->output_hash, host_hash(), ticket->outer_rank,
-             ticket->capture);
+             config->owner, config->started_ns, config->final_after_runs, config->profiles_ops,
+             config->watches_gpu, config->output_hash, host_hash(), config->outer_rank,
+             config->capture);
 }

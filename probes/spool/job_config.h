@@ -1,7 +1,7 @@
-/* The ticket: an environment variable that takes every process of a job to the same capture.
+/* A job's configuration, which its processes inherit in one environment variable.
  * Compiled into both the probe and the command. */
-#ifndef GB_SPOOL_TICKET_H
-#define GB_SPOOL_TICKET_H
+#ifndef GB_SPOOL_JOB_CONFIG_H
+#define GB_SPOOL_JOB_CONFIG_H
 
 #include <limits.h>
 #include <stdbool.h>
@@ -16,7 +16,7 @@
 #define GB_DEFAULT_RANK_CAPTURE "graphbloat.%r.db"
 
 typedef struct gb_job_config {
-    int owner; /* the process that issued it */
+    int owner; /* the process that created it */
     uint64_t started_ns;
     uint64_t final_after_runs; /* --finalize, or 0 */
     uint64_t output_hash;      /* of GRAPHBLOAT_OUTPUT, as it was then */
@@ -34,12 +34,12 @@ typedef struct gb_job_config_entry {
 bool gb_expand_name(const char *name, char path[PATH_MAX]);
 
 /* Starts a job that this process owns. `name` is expanded; NULL is the default. */
-void gb_job_config_create(gb_job_config *ticket, const char *name);
+void gb_job_config_create(gb_job_config *config, const char *name);
 
-/* Reads the ticket in the environment. Returns false if there is none, or if a new job is called
- * for: GRAPHBLOAT_OUTPUT has changed since it was issued, or this is a rank on another host. */
-bool gb_job_config_inherit(gb_job_config *ticket);
+/* Reads the config in the environment. Returns false if there is none, or if a new job is called
+ * for: GRAPHBLOAT_OUTPUT has changed since it was created, or this is a rank on another host. */
+bool gb_job_config_inherit(gb_job_config *config);
 
-void gb_job_config_format(const gb_job_config *ticket, gb_job_config_entry *entry);
+void gb_job_config_format(const gb_job_config *config, gb_job_config_entry *entry);
 
 #endif

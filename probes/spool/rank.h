@@ -1,4 +1,4 @@
-/* A process's place among those that a launcher started. Compiled into both the probe and the
+/* A process's rank among those that a launcher started. Compiled into both the probe and the
  * command. */
 #ifndef GB_SPOOL_RANK_H
 #define GB_SPOOL_RANK_H

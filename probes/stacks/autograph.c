@@ -34,19 +34,19 @@ static py_object *source_map_of(const char *file)
     return NULL;
 }
 
-void gb_autograph_map(gb_python_location *place)
+void gb_autograph_map(gb_python_location *location)
 {
-    py_object *source_map = source_map_of(place->file);
+    py_object *source_map = source_map_of(location->file);
     py_object *generated = py_keys(source_map), *origins = py_values(source_map);
     for (size_t i = 0; i < py_count(generated); i++) {
-        if (py_integer(py_at(py_at(generated, i), 1)) != place->line)
+        if (py_integer(py_at(py_at(generated, i), 1)) != location->line)
             continue;
         py_object *origin = py_at(origins, i);
         const char *file = py_text(py_get(origin, "loc.filename"));
         const char *function = py_text(py_get(origin, "function_name"));
         if (file != NULL)
-            *place = (gb_python_location){file, function != NULL ? function : "<lambda>",
-                                          (int)py_integer(py_get(origin, "loc.lineno"))};
+            *location = (gb_python_location){file, function != NULL ? function : "<lambda>",
+                                             (int)py_integer(py_get(origin, "loc.lineno"))};
         return;
     }
 }

@@ -8,17 +8,17 @@
 #ifdef __x86_64__
 
 /* A cached rule is one atomic word. From its lowest bit: `size`, `rbp_below`, `kind`, and the bits
- * of its return address that its place in the cache does not give. */
+ * of its return address that its set in the cache does not give. */
 enum {
     BELOW_SHIFT = 20,
     KIND_SHIFT = 27,
     TAG_SHIFT = 29,
-    PLACE_BITS = 12,
-    PLACES = 1 << PLACE_BITS,
+    SET_BITS = 12,
+    SETS = 1 << SET_BITS,
     WAYS = 2,
 };
 
-static _Atomic uint64_t cache[WAYS][PLACES];
+static _Atomic uint64_t cache[WAYS][SETS];
 static _Atomic uint64_t cached_generation;
 
 static uint64_t bits(uint64_t word, int from, int to)
@@ -39,18 +39,18 @@ __attribute__((noinline, cold)) static uint64_t learn(uintptr_t address)
     if (unpack(word).size != rule.size || unpack(word).rbp_below != rule.rbp_below ||
         word >> TAG_SHIFT != 0)
         word = (uint64_t)GB_FRAME_UNUSUAL << KIND_SHIFT;
-    word |= address >> PLACE_BITS << TAG_SHIFT;
-    if (word >> TAG_SHIFT == address >> PLACE_BITS)
-        cache[1][address % PLACES] = atomic_exchange(&cache[0][address % PLACES], word);
+    word |= address >> SET_BITS << TAG_SHIFT;
+    if (word >> TAG_SHIFT == address >> SET_BITS)
+        cache[1][address % SETS] = atomic_exchange(&cache[0][address % SETS], word);
     return word;
 }
 
 static gb_frame_rule rule_for(uintptr_t address)
 {
-    uint64_t word = atomic_load_explicit(&cache[0][address % PLACES], memory_order_relaxed);
-    if (__builtin_expect(word >> TAG_SHIFT != address >> PLACE_BITS, 0)) {
-        word = atomic_load_explicit(&cache[1][address % PLACES], memory_order_relaxed);
-        if (word >> TAG_SHIFT != address >> PLACE_BITS)
+    uint64_t word = atomic_load_explicit(&cache[0][address % SETS], memory_order_relaxed);
+    if (__builtin_expect(word >> TAG_SHIFT != address >> SET_BITS, 0)) {
+        word = atomic_load_explicit(&cache[1][address % SETS], memory_order_relaxed);
+        if (word >> TAG_SHIFT != address >> SET_BITS)
             word = learn(address);
     }
     return unpack(word);
@@ -62,8 +62,8 @@ static void forget_unloaded_code(void)
     if (generation == cached_generation)
         return;
     for (size_t way = 0; way < WAYS; way++)
-        for (size_t place = 0; place < PLACES; place++)
-            atomic_store_explicit(&cache[way][place], 0, memory_order_relaxed);
+        for (size_t set = 0; set < SETS; set++)
+            atomic_store_explicit(&cache[way][set], 0, memory_order_relaxed);
     cached_generation = generation;
 }
 

@@ -1,7 +1,7 @@
 /* Hashes the calling thread's return addresses, faster than libunwind lists them. Only
  * keys come from here: the frames of a new site are listed by unwinder.h. */
-#ifndef GB_STACKS_NATIVE_PEEK_H
-#define GB_STACKS_NATIVE_PEEK_H
+#ifndef GB_STACKS_NATIVE_KEY_H
+#define GB_STACKS_NATIVE_KEY_H
 
 #include <stdint.h>
 

@@ -1,4 +1,4 @@
-/* Python stacks. A native stack cannot tell two Python lines apart. */
+/* Makes sites of Python stacks. A native stack cannot tell two Python lines apart. */
 #ifndef GB_STACKS_PYTHON_H
 #define GB_STACKS_PYTHON_H
 

@@ -1,4 +1,4 @@
-/* libunwind would disturb the job in three ways:
+/* Loads libunwind privately. As it comes, it would disturb the job in three ways:
  *  - Linked, its _Unwind_* would replace libgcc's and break C++ exceptions. So it is dlopened.
  *  - It tests addresses by writing them to a pipe that it keeps open, and that becomes one of the
  *    job's files once the job closes descriptors. So it gets no pipe, and we answer its question.

@@ -13,10 +13,10 @@
 typedef struct graph {
     gb_graph recorded;
     gb_site site;
-    uint64_t size;      /* the most nodes that it has had */
-    uint64_t vacancies; /* a node that takes the place of a removed one is no growth */
-    uint64_t holders;   /* its handle, and its executables, which may outlive that */
-    bool is_jobs;       /* or else it is XLA's, and nothing of it is recorded */
+    uint64_t size;       /* the most nodes that it has had */
+    uint64_t removed;    /* a node that takes the place of a removed one is no growth */
+    uint64_t references; /* its handle, and its executables, which may outlive that */
+    bool is_recorded;    /* or else it is XLA's, and nothing of it is recorded */
 } graph;
 
 typedef struct executable {
@@ -44,9 +44,9 @@ static void *keep(gb_handles *handles, const void *handle, size_t size)
 
 static void release(graph *held)
 {
-    if (held == NULL || --held->holders > 0)
+    if (held == NULL || --held->references > 0)
         return;
-    if (held->is_jobs)
+    if (held->is_recorded)
         gb_record_graph_close(&held->recorded);
     free(held);
 }
@@ -63,16 +63,17 @@ static void opened(const void *handle, const void *original, gb_site site)
 {
     if (handle == NULL || is_open(handle))
         return;
-    bool is_jobs = !gb_is_called_by_xla(); /* which takes the loader's lock, so not under ours */
+    bool is_recorded =
+        !gb_is_called_by_xla(); /* which takes the loader's lock, so not under ours */
     pthread_mutex_lock(&lock);
     bool is_new = gb_handles_get(&graphs, handle) == NULL;
     graph *fresh = is_new ? keep(&graphs, handle, sizeof *fresh) : NULL;
     if (fresh != NULL) {
         const graph *model = gb_handles_get(&graphs, original);
-        *fresh = (graph){.recorded.runtime = "cuda-graphs", .site = site, .holders = 1};
-        fresh->size = model != NULL ? model->size - model->vacancies : 0;
-        fresh->is_jobs = is_jobs;
-        if (is_jobs)
+        *fresh = (graph){.recorded.runtime = "cuda-graphs", .site = site, .references = 1};
+        fresh->size = model != NULL ? model->size - model->removed : 0;
+        fresh->is_recorded = is_recorded;
+        if (is_recorded)
             gb_record_graph_open(&fresh->recorded, site);
     }
     pthread_mutex_unlock(&lock);
@@ -88,21 +89,21 @@ static void destroyed(const void *handle)
 static void node_added(const void *handle, const char *op, gb_site site)
 {
     pthread_mutex_lock(&lock);
-    graph *home = gb_handles_get(&graphs, handle);
-    if (home != NULL && home->vacancies > 0)
-        home->vacancies--;
-    else if (home != NULL && home->is_jobs)
-        gb_record_birth(&home->recorded, site != GB_SITE_UNKNOWN ? site : home->site,
-                        &(gb_node){.op = op, .position = ++home->size}, NULL);
+    graph *target = gb_handles_get(&graphs, handle);
+    if (target != NULL && target->removed > 0)
+        target->removed--;
+    else if (target != NULL && target->is_recorded)
+        gb_record_birth(&target->recorded, site != GB_SITE_UNKNOWN ? site : target->site,
+                        &(gb_node){.op = op, .position = ++target->size}, NULL);
     pthread_mutex_unlock(&lock);
 }
 
 static void node_removed(const void *handle)
 {
     pthread_mutex_lock(&lock);
-    graph *home = gb_handles_get(&graphs, handle);
-    if (home != NULL && home->vacancies < home->size)
-        home->vacancies++;
+    graph *target = gb_handles_get(&graphs, handle);
+    if (target != NULL && target->removed < target->size)
+        target->removed++;
     pthread_mutex_unlock(&lock);
 }
 
@@ -111,7 +112,7 @@ static void executable_destroyed(const void *handle)
     pthread_mutex_lock(&lock);
     executable *gone = gb_handles_take(&executables, handle);
     if (gone != NULL) {
-        if (gone->source->is_jobs)
+        if (gone->source->is_recorded)
             gb_record_session_close(&gone->recorded);
         release(gone->source);
         free(gone);
@@ -127,8 +128,8 @@ static void instantiated(const void *handle, const void *source, uint64_t took_n
     executable *fresh = model != NULL ? keep(&executables, handle, sizeof *fresh) : NULL;
     if (fresh != NULL) {
         *fresh = (executable){{model->recorded, 0}, model, model->size, took_ns};
-        model->holders++;
-        if (model->is_jobs)
+        model->references++;
+        if (model->is_recorded)
             gb_record_session_open(&fresh->recorded, site);
     }
     pthread_mutex_unlock(&lock);
@@ -150,20 +151,20 @@ static void launched(const gb_cuda_launch *launch)
 {
     uint64_t end_ns = gb_now_ns(), graph_size = 0;
     executable seen = {0};
-    bool is_jobs = false;
+    bool is_recorded = false;
     pthread_mutex_lock(&lock);
-    executable *known = gb_handles_get(&executables, launch->executable);
-    if (known != NULL) {
-        seen = *known;
-        is_jobs = known->source->is_jobs;
-        graph_size = known->source->size - known->source->vacancies;
-        known->unreported_ns = 0;
+    executable *found = gb_handles_get(&executables, launch->executable);
+    if (found != NULL) {
+        seen = *found;
+        is_recorded = found->source->is_recorded;
+        graph_size = found->source->size - found->source->removed;
+        found->unreported_ns = 0;
     }
     pthread_mutex_unlock(&lock);
-    if (known == NULL)
+    if (found == NULL)
         gb_record_inconclusive(GB_REASON_UNOBSERVED,
                                "a CUDA graph was launched whose making was not seen");
-    if (!is_jobs)
+    if (!is_recorded)
         return;
     if (!gb_plan_is_recorded(&seen.recorded.graph, seen.newest))
         define_plan(&seen, launch->runtime);

@@ -1,8 +1,8 @@
 /* CUDA Graphs as a watched runtime. An executable graph is a session, and a launch is a run.
  *
  * Graphs and executables are named by the driver's handles, and one that was never opened is
- * ignored until it is launched, which is a doubt. Any thread may call these. Only `launched` may
- * take the GIL. */
+ * ignored until it is launched, which makes the job inconclusive. Any thread may call these. Only
+ * `launched` may take the GIL. */
 #ifndef GB_CUDA_GRAPHS_GRAPHS_H
 #define GB_CUDA_GRAPHS_GRAPHS_H
 
@@ -17,7 +17,7 @@ typedef struct gb_cuda_launch {
 
 typedef struct gb_cuda_graphs {
     /* Does nothing if the graph is open. A clone has the size of its `original`, which may be NULL,
-     * but its nodes are not born again. */
+     * but its nodes are not counted as added. */
     void (*opened)(const void *graph, const void *original, gb_site site);
     void (*destroyed)(const void *graph);
     void (*node_added)(const void *graph, const char *op, gb_site site);

@@ -30,7 +30,7 @@ static _Atomic uint64_t clock_offset_ns;
 /* A profiler that starts later can take the buffers or turn records off, and CUPTI does not tell.
  * Anything that may be an expected kernel is set against them, so a shortfall is a lower bound. */
 static _Atomic uint64_t kernels_expected, kernels_accounted_for;
-static _Atomic int buffers_in_hand;
+static _Atomic int buffers_being_read;
 
 static bool compare_clocks(void)
 {
@@ -182,14 +182,14 @@ void gb_activity_flush_all(void)
     if (!GB_CUPTI(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED))
         return;
     ask_for_drops();
-    while (buffers_in_hand > 0) /* CUPTI's own thread may be delivering one */
+    while (buffers_being_read > 0) /* CUPTI's own thread may be delivering one */
         sched_yield();
     uint64_t accounted_for = kernels_accounted_for;
     record_drops(expected > accounted_for ? expected - accounted_for : 0);
 }
 
 /* Without a buffer, CUPTI drops records and counts them. malloc's alignment is enough for it. */
-static void CUPTIAPI lend_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
+static void CUPTIAPI provide_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
 {
     GB_KEEP_ERRNO;
     *buffer = calloc(1, BUFFER_SIZE);
@@ -203,20 +203,20 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
     (void)context, (void)stream, (void)size;
     GB_KEEP_ERRNO;
     if (gb_is_watching && used > 0) {
-        buffers_in_hand++;
+        buffers_being_read++;
         compare_clocks();
         uint64_t lost = read_buffer(buffer, used);
         if (lost > 0)
             gb_host->record_health(lost, NULL);
         ask_for_drops();
-        buffers_in_hand--;
+        buffers_being_read--;
     }
     free(buffer);
 }
 
 bool gb_activity_enable(void)
 {
-    if (!GB_CUPTI(cuptiActivityRegisterCallbacks, lend_buffer, take_buffer))
+    if (!GB_CUPTI(cuptiActivityRegisterCallbacks, provide_buffer, take_buffer))
         return false;
     for (; enabled_kinds < sizeof kinds / sizeof *kinds; enabled_kinds++)
         if (!GB_CUPTI(cuptiActivityEnable, kinds[enabled_kinds]))

@@ -1,4 +1,4 @@
-/* Lends CUPTI buffers, and decodes the kernels, copies and memsets that come back in them. */
+/* Gives CUPTI buffers, and decodes the kernels, copies and memsets that come back in them. */
 #ifndef GB_CUPTI_ACTIVITY_H
 #define GB_CUPTI_ACTIVITY_H
 

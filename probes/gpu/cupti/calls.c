@@ -12,7 +12,7 @@
 #include "probes/gpu/cupti/origins.h"
 #include "probes/spool/phase.h"
 
-typedef enum role {
+typedef enum call_kind {
     UNWATCHED,
     LAUNCHES_KERNEL,
     LAUNCHES, /* anything else but a graph */
@@ -27,14 +27,14 @@ typedef enum role {
     DESTROYS_EXECUTABLE,
     USES_GRAPH, /* in some other way, and may copy its nodes */
     DESTROYS_CONTEXT,
-} role;
+} call_kind;
 
 /* Extended globs, of which the first match decides. Going by name covers the _v2 and _ptsz forms,
  * and those that a newer CUPTI has and our headers lack. */
 static const struct {
     const char *pattern;
-    role played;
-} cast[] = {
+    call_kind kind;
+} call_kinds[] = {
     {"cuLaunchKernel?(Ex)?(_*)", LAUNCHES_KERNEL},
     {"cu@(Launch|Memcpy|Memset)*", LAUNCHES},
     {"cuGraphLaunch?(_*)", LAUNCHES_GRAPH},
@@ -77,11 +77,11 @@ static const char *const node_types[] = {
 #define UNKNOWN_NODE "Node"
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-static uint8_t roles[4 * CUPTI_DRIVER_TRACE_CBID_SIZE]; /* by id, with room for newer ones */
+static uint8_t kinds[4 * CUPTI_DRIVER_TRACE_CBID_SIZE]; /* by id, with room for newer ones */
 static _Atomic int captures;
 
 static _Thread_local struct {
-    role playing;
+    call_kind current_kind;
     gb_site site;          /* of the last call that could make a node */
     gb_site graph_site;    /* of the last call that could make a graph */
     CUgraph target;        /* of the call that adds a node */
@@ -90,11 +90,11 @@ static _Thread_local struct {
     uint64_t last_launch_ns;
 } this_thread;
 
-static role role_of(const char *name)
+static call_kind kind_of(const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(cast); i++)
-        if (fnmatch(cast[i].pattern, name, FNM_EXTMATCH) == 0)
-            return cast[i].played;
+    for (size_t i = 0; i < COUNT_OF(call_kinds); i++)
+        if (fnmatch(call_kinds[i].pattern, name, FNM_EXTMATCH) == 0)
+            return call_kinds[i].kind;
     return UNWATCHED;
 }
 
@@ -106,8 +106,8 @@ static bool enable_call(CUpti_SubscriberHandle subscriber, CUpti_CallbackId id)
     if (result != CUPTI_SUCCESS)
         return result == CUPTI_ERROR_INVALID_PARAMETER ||
                gb_cupti_succeeded("cuptiGetCallbackName", result);
-    roles[id] = name != NULL ? role_of(name) : UNWATCHED;
-    if (roles[id] == UNWATCHED)
+    kinds[id] = name != NULL ? kind_of(name) : UNWATCHED;
+    if (kinds[id] == UNWATCHED)
         return true;
     result = cuptiEnableCallback(true, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
     return result == CUPTI_ERROR_INVALID_PARAMETER ||
@@ -116,7 +116,7 @@ static bool enable_call(CUpti_SubscriberHandle subscriber, CUpti_CallbackId id)
 
 bool gb_calls_enable(CUpti_SubscriberHandle subscriber)
 {
-    for (CUpti_CallbackId id = 1; id < COUNT_OF(roles); id++)
+    for (CUpti_CallbackId id = 1; id < COUNT_OF(kinds); id++)
         if (!enable_call(subscriber, id))
             return false;
     (void)cuptiGetLastError(); /* clears what asking past the end left for the job to find */
@@ -134,7 +134,7 @@ bool gb_is_capturing(void)
 
 static gb_site site_here(void)
 {
-    return gb_host->site_here(cast);
+    return gb_host->site_here(call_kinds);
 }
 
 static uint64_t note_launch(const CUpti_CallbackData *call)
@@ -145,10 +145,10 @@ static uint64_t note_launch(const CUpti_CallbackData *call)
     return origin.launch_ns;
 }
 
-/* All the forms of a call begin with the same parameters, so one structure serves for each role. */
-static void enter(role played, const CUpti_CallbackData *call)
+/* All the forms of a call begin with the same parameters, so one structure serves for each kind. */
+static void enter(call_kind kind, const CUpti_CallbackData *call)
 {
-    switch (played) {
+    switch (kind) {
     case LAUNCHES_KERNEL:
     case LAUNCHES:
         if (gb_is_capturing())
@@ -194,29 +194,29 @@ static void add_node(CUgraph graph, gb_site graph_site, gb_site site)
     gb_host->graphs->node_added(graph, type != NULL ? type : UNKNOWN_NODE, site);
 }
 
-static void succeed(role played, const void *parameters)
+static void succeed(call_kind kind, const void *parameters)
 {
     const gb_cuda_graphs *graphs = gb_host->graphs;
-    if (played == LAUNCHES_KERNEL) {
+    if (kind == LAUNCHES_KERNEL) {
         if (!gb_is_capturing() && this_thread.node_type == NULL)
             gb_activity_expect_kernel();
-    } else if (played == CREATES_GRAPH) {
+    } else if (kind == CREATES_GRAPH) {
         open_afresh(*((const cuGraphCreate_params *)parameters)->phGraph, site_here());
-    } else if (played == ADDS_NODE) {
+    } else if (kind == ADDS_NODE) {
         gb_site site = site_here();
         add_node(this_thread.target, site, site);
-    } else if (played == LAUNCHES_GRAPH) {
+    } else if (kind == LAUNCHES_GRAPH) {
         const cuGraphLaunch_params *launch = parameters;
-        graphs->launched(&(gb_cuda_launch){launch->hGraph, cast, this_thread.entered_ns,
+        graphs->launched(&(gb_cuda_launch){launch->hGraph, call_kinds, this_thread.entered_ns,
                                            this_thread.last_launch_ns});
         this_thread.last_launch_ns = gb_now_ns();
-    } else if (played == INSTANTIATES) {
+    } else if (kind == INSTANTIATES) {
         const cuGraphInstantiateWithFlags_params *made = parameters;
         uint64_t took_ns = gb_now_ns() - this_thread.entered_ns;
         gb_site site = site_here();
         graphs->opened(made->hGraph, NULL, site);
         graphs->instantiated(*made->phGraphExec, made->hGraph, took_ns, site);
-    } else if (played == CLONES_GRAPH) {
+    } else if (kind == CLONES_GRAPH) {
         const cuGraphClone_params *made = parameters;
         graphs->opened(*made->phGraphClone, made->originalGraph, site_here());
     }
@@ -230,58 +230,58 @@ static bool has_ended_capture(CUresult result)
            result != CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD;
 }
 
-static void leave(role played, const CUpti_CallbackData *call)
+static void leave(call_kind kind, const CUpti_CallbackData *call)
 {
     CUresult result = *(const CUresult *)call->functionReturnValue;
-    if ((played == BEGINS_CAPTURE && result != CUDA_SUCCESS) ||
-        (played == ENDS_CAPTURE && has_ended_capture(result) && gb_is_capturing()))
+    if ((kind == BEGINS_CAPTURE && result != CUDA_SUCCESS) ||
+        (kind == ENDS_CAPTURE && has_ended_capture(result) && gb_is_capturing()))
         captures--;
     if (result == CUDA_SUCCESS)
-        succeed(played, call->functionParams);
+        succeed(kind, call->functionParams);
 }
 
 void gb_on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
 {
-    role played = id < COUNT_OF(roles) ? roles[id] : UNWATCHED;
+    call_kind kind = id < COUNT_OF(kinds) ? kinds[id] : UNWATCHED;
     if (call->callbackSite == CUPTI_API_ENTER) {
-        this_thread.playing = played;
+        this_thread.current_kind = kind;
         this_thread.node_type = NULL;
-        enter(played, call);
+        enter(kind, call);
     } else {
-        this_thread.playing = UNWATCHED;
-        leave(played, call);
+        this_thread.current_kind = UNWATCHED;
+        leave(kind, call);
     }
 }
 
 /* A call that is not watched, such as an allocation, can be captured too. */
-static bool can_be_captured(role played)
+static bool can_be_captured(call_kind kind)
 {
-    return played == LAUNCHES_KERNEL || played == LAUNCHES || played == UNWATCHED ||
-           played == BEGINS_CAPTURE || played == ENDS_CAPTURE;
+    return kind == LAUNCHES_KERNEL || kind == LAUNCHES || kind == UNWATCHED ||
+           kind == BEGINS_CAPTURE || kind == ENDS_CAPTURE;
 }
 
 static void on_node(const CUpti_GraphData *data)
 {
     size_t type = data->nodeType;
-    if (this_thread.playing == ADDS_NODE && data->graph != this_thread.target)
+    if (this_thread.current_kind == ADDS_NODE && data->graph != this_thread.target)
         return; /* a child graph is cloned into the node that holds it */
     this_thread.node_type = type < COUNT_OF(node_types) ? node_types[type] : UNKNOWN_NODE;
-    if (gb_is_capturing() && can_be_captured(this_thread.playing))
+    if (gb_is_capturing() && can_be_captured(this_thread.current_kind))
         add_node(data->graph, this_thread.graph_site, this_thread.site);
 }
 
 void gb_on_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource)
 {
     const CUpti_GraphData *data = resource->resourceDescriptor;
-    role played = this_thread.playing;
+    call_kind kind = this_thread.current_kind;
     if (data == NULL)
         return;
-    if (id == CUPTI_CBID_RESOURCE_GRAPH_CREATED && played == BEGINS_CAPTURE)
+    if (id == CUPTI_CBID_RESOURCE_GRAPH_CREATED && kind == BEGINS_CAPTURE)
         open_afresh(data->graph, this_thread.graph_site);
     else if (id == CUPTI_CBID_RESOURCE_GRAPH_DESTROY_STARTING)
         gb_host->graphs->destroyed(data->graph);
     else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED)
         on_node(data);
-    else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING && played == REMOVES_NODE)
+    else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING && kind == REMOVES_NODE)
         gb_host->graphs->node_removed(data->graph);
 }

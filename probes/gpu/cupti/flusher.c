@@ -73,7 +73,7 @@ bool gb_flusher_start(void)
     owner = getpid();
     if (sem_init(&wake_up, false, 0) != 0 || atexit(finish) != 0)
         return false;
-    gb_host->at_sudden_exit(finish);
+    gb_host->at_immediate_exit(finish);
 
     sigset_t all, original; /* the job's signals are for the job's threads */
     pthread_t thread;

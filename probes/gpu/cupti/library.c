@@ -1,4 +1,4 @@
-/* Takes hold of CUPTI, or says why not. */
+/* Subscribes to CUPTI, or records why it cannot. */
 #include "probes/gpu/cupti/library.h"
 
 #include <stdarg.h>

@@ -21,20 +21,20 @@ static slot slots[SLOTS];
 
 void gb_origin_remember(uint32_t correlation, const gb_gpu_origin *origin)
 {
-    slot *home = &slots[correlation % SLOTS];
-    PUBLISH(home->correlation, 0);
-    PUBLISH(home->thread, origin->thread);
-    PUBLISH(home->launch_ns, origin->launch_ns);
-    PUBLISH(home->graph, origin->graph);
-    PUBLISH(home->position, origin->position);
-    PUBLISH(home->correlation, correlation);
+    slot *entry = &slots[correlation % SLOTS];
+    PUBLISH(entry->correlation, 0);
+    PUBLISH(entry->thread, origin->thread);
+    PUBLISH(entry->launch_ns, origin->launch_ns);
+    PUBLISH(entry->graph, origin->graph);
+    PUBLISH(entry->position, origin->position);
+    PUBLISH(entry->correlation, correlation);
 }
 
 gb_gpu_origin gb_origin_recall(uint32_t correlation)
 {
-    const slot *home = &slots[correlation % SLOTS];
-    if (correlation == 0 || home->correlation != correlation)
+    const slot *entry = &slots[correlation % SLOTS];
+    if (correlation == 0 || entry->correlation != correlation)
         return (gb_gpu_origin){0};
-    gb_gpu_origin origin = {home->launch_ns, home->graph, home->position, home->thread};
-    return home->correlation == correlation ? origin : (gb_gpu_origin){0};
+    gb_gpu_origin origin = {entry->launch_ns, entry->graph, entry->position, entry->thread};
+    return entry->correlation == correlation ? origin : (gb_gpu_origin){0};
 }
