@@ -2,6 +2,8 @@
 #ifndef GB_CPYTHON_FUNCTIONS_H
 #define GB_CPYTHON_FUNCTIONS_H
 
+#include <stddef.h>
+
 #include "probes/cpython/api.h"
 
 /* A Python function that is written in C. `keywords` may be NULL. Returns a new reference. */

@@ -19,10 +19,11 @@ from typing import Any
 
 from probes.dynamo.guards import Guards, is_wrapper, new_code
 from probes.python import host
-from probes.python.events import FIRST, Cause, Change, Fate, Runtime, record_build
+from probes.python.events import FIRST, Cause, Change, Fate, record_build
 from probes.python.hooks import Hooks
 from probes.python.signature import is_a
 
+RUNTIME = host.runtime_number("pytorch")
 RESUME_PREFIX = "torch_dynamo_resume_in_"
 GRAPH_PREFIX = "__compiled_fn"
 REASONS = ("get_and_maybe_log_recompilation_reasons", "get_and_maybe_log_recompilation_reason")
@@ -120,7 +121,7 @@ def record(attempt: Attempt, code: types.CodeType, variables: dict[str, Any], si
     ns = time.monotonic_ns() - attempt.begin_ns
     known.process = os.getpid()
     known.last_build = record_build(
-        Runtime.PYTORCH, site, name, code=definition, cache=known.cache, cause=cause, time_ns=ns
+        RUNTIME, site, name, code=definition, cache=known.cache, cause=cause, time_ns=ns
     )
     return known.last_build
 
@@ -128,7 +129,7 @@ def record(attempt: Attempt, code: types.CodeType, variables: dict[str, Any], si
 def record_refusal(code: types.CodeType) -> None:
     known = compiled_for(code)
     if known.process == os.getpid():
-        host.fate(Runtime.PYTORCH, known.last_build, Fate.LAST_ALLOWED)
+        host.fate(RUNTIME, known.last_build, Fate.LAST_ALLOWED)
     else:
         host.doubt("a function hit Dynamo's recompile limit with compiles that were made elsewhere")
 
@@ -137,7 +138,7 @@ def time_graphs(attempt: Attempt, code: types.CodeType, scope: dict[str, Any], b
     """The converted code finds its graph among its globals."""
     names = [name for name in code.co_names if name.startswith(GRAPH_PREFIX) and name in scope]
     for name in names:
-        scope[name] = host.timed(Runtime.PYTORCH, build, scope[name])
+        scope[name] = host.timed(RUNTIME, build, scope[name])
     if not names and graphs_so_far() > attempt.graphs_before:
         hooks.distrust("name for a compiled graph")
 
@@ -158,7 +159,7 @@ def before_compile(
     if (type(code), type(scope)) != (types.CodeType, dict):
         hooks.distrust("_compile")
         return None
-    host.use(Runtime.PYTORCH)
+    host.use(RUNTIME)
     attempt = Attempt()
     this_thread.attempts.append(attempt)
     variables = {**variables, "G": scope}  # as guards name them

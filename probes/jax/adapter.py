@@ -15,9 +15,9 @@ from collections.abc import Callable
 from typing import Any
 
 from probes.jax.callee import callee_of, jax_frames, pmap_call
-from probes.jax.history import History
+from probes.jax.history import RUNTIME, History
 from probes.python import host
-from probes.python.events import FIRST, Role, Runtime, record_build
+from probes.python.events import FIRST, Role, record_build
 from probes.python.hooks import Hooks
 from probes.python.signature import is_a
 
@@ -114,7 +114,7 @@ def find_build(jitted: Any, args: Any, kwargs: dict[str, Any] | None, build_ns: 
         build_ns -= ns
         site = host.site(caller)
         record_build(
-            Runtime.JAX, site, name, code=name, cache=0, cause=FIRST, time_ns=ns, role=Role.INTERNAL
+            RUNTIME, site, name, code=name, cache=0, cause=FIRST, time_ns=ns, role=Role.INTERNAL
         )
     label = jitted.__getstate__().get("function_name", "pmap")
     return history.record(callee_of(jitted, args, kwargs or {}, caller), label, caller, build_ns)
@@ -128,11 +128,11 @@ def watch_calls() -> None:
     library = loaded("jax._src.lib", "_jax") or loaded("jax._src.lib", "xla_extension")
     tracer = loaded("jax._src.interpreters.partial_eval", "DynamicJaxprTracer")
     jitted = getattr(library, "PjitFunction", None)
-    if jitted is None or not host.watch_calls(Runtime.JAX, jitted, find_build, tracer):
+    if jitted is None or not host.watch_calls(RUNTIME, jitted, find_build, tracer):
         hooks.missing.append("PjitFunction")
     mapped = getattr(library, "PmapFunction", None)  # until pmap came to be made of jit
     if mapped is not None:
-        host.watch_calls(Runtime.JAX, mapped, find_build, tracer)
+        host.watch_calls(RUNTIME, mapped, find_build, tracer)
 
 
 def arm() -> None:

@@ -15,9 +15,10 @@ from probes.jax.callee import Callee, definition, eager_shard_map, is_in_jax
 from probes.jax.causes import changed_input, new_function, specialized
 from probes.python import host
 from probes.python.causes import REMEMBERED_BUILDS, difference
-from probes.python.events import FIRST, Cause, Change, Fate, Role, Runtime, record_build
+from probes.python.events import FIRST, Cause, Change, Fate, Role, record_build
 from probes.python.signature import Signature
 
+RUNTIME = host.runtime_number("jax")
 COUNTS_OF_HELD = (8, 16, 32, 64, 128)  # each may take a pass over the heap
 
 
@@ -105,7 +106,7 @@ class History:
     def drop(self, key: object) -> None:
         cache = self.caches.pop(key, None)
         for number in cache.builds if cache is not None else ():
-            host.fate(Runtime.JAX, number, Fate.DROPPED)
+            host.fate(RUNTIME, number, Fate.DROPPED)
 
     def cache_of(self, key: object) -> Cache | None:
         cache = self.caches.get(key)
@@ -179,7 +180,7 @@ class History:
 
     def send(self, build: Build, label: str, occasion: int, ns: int) -> int:
         number = record_build(
-            Runtime.JAX,
+            RUNTIME,
             build.site,
             build.name,
             code=build.code,

@@ -1,7 +1,7 @@
 """Waits for a framework's import, and then arms its adapter.
 
-The shim's modules import each other as usual, but are not in `sys.modules`. This one runs in the
-middle of an import, so it uses only what is built into the interpreter.
+The embedded modules import each other as usual, but are not in `sys.modules`. This one runs in
+the middle of an import, so it uses only what is built into the interpreter.
 """
 
 from __future__ import annotations
@@ -105,7 +105,7 @@ def judge_failure(error: Exception, step: TracebackType | None) -> Exception | N
             place = f"{code.co_filename[1:-1]}:{step.tb_lineno}"
         step = step.tb_next
     host.doubt(
-        f"the Python shim met {type(error).__name__} at {place} and may have missed a compile: "
+        f"the Python adapter met {type(error).__name__} at {place} and may have missed a compile: "
         "this release of the framework may not be supported"
     )
     return error if is_from_handler else None

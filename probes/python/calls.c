@@ -2,8 +2,8 @@
 
 #include "probes/base/guest.h"
 #include "probes/cpython/objects.h"
-#include "probes/python/host.h"
 #include "probes/python/isolated_call.h"
+#include "probes/python/runtimes.h"
 #include "probes/spool/hash.h"
 #include "probes/spool/phase.h"
 
@@ -16,8 +16,8 @@ static py_object *call_timed(py_object *state, py_object *arguments, py_object *
 {
     uint64_t begin_ns = gb_now_ns();
     py_object *result = py.PyObject_Call(py.PyTuple_GetItem(state, 2), arguments, keywords);
-    gb_record_call(gb_shim_builder(integer_at(state, 0)), integer_at(state, 1), begin_ns,
-                   gb_now_ns(), 0);
+    gb_record_call(&gb_hosted_runtimes[integer_at(state, 0)].builder, integer_at(state, 1),
+                   begin_ns, gb_now_ns(), 0);
     return result;
 }
 
@@ -38,7 +38,7 @@ py_object *gb_host_timed(py_object *self, py_object *arguments, py_object *keywo
  * reaches every instance, however it was made, and leaves each as it is. */
 
 enum {
-    MAX_TYPES = 2,
+    MAX_TYPES = 8,
     REMEMBERED_FUNCTIONS = 4096,
     CALL_SLOT = 50, /* Py_tp_call */
     HAS_VECTORCALL = 1 << 11,
@@ -73,6 +73,7 @@ typedef struct remembered_function {
 
 /* The GIL guards these. `functions` is a cache, in which a newcomer takes the place of another. */
 static watched_type types[MAX_TYPES];
+static size_t type_count;
 static remembered_function functions[REMEMBERED_FUNCTIONS];
 
 static GB_THREAD_LOCAL struct {
@@ -98,7 +99,7 @@ static uint64_t build_that_ran(const watched_type *watched, py_object *function,
         return known->number;
     py_object *call = py.Py_BuildValue("OOOK", function, arguments,
                                        keywords != NULL ? keywords : py._Py_NoneStruct, build_ns);
-    py_object *answer = gb_call_aside(watched->find_build, call, NULL);
+    py_object *answer = gb_call_isolated(watched->find_build, call, NULL);
     uint64_t number = answer != NULL ? py.PyLong_AsUnsignedLongLongMask(answer) : 0;
     py.Py_DecRef(answer);
     py_object *reference = py.PyWeakref_NewRef(function, NULL);
@@ -108,9 +109,18 @@ static uint64_t build_that_ran(const watched_type *watched, py_object *function,
     return number;
 }
 
+/* Only instances of the watched types and their subtypes have our call slot. */
+static const watched_type *watched_type_of(py_object *function)
+{
+    size_t i = 0;
+    while (i + 1 < type_count && !py.PyType_IsSubtype(py_type_of(function), types[i].type))
+        i++;
+    return &types[i];
+}
+
 static py_object *call_watched(py_object *function, py_object *arguments, py_object *keywords)
 {
-    const watched_type *watched = &types[py_type_of(function) == types[1].type];
+    const watched_type *watched = watched_type_of(function);
     if (this_thread.is_in_call)
         return watched->real_call(function, arguments, keywords);
 
@@ -155,20 +165,20 @@ py_object *gb_host_watch_calls(py_object *self, py_object *arguments, py_object 
     (void)self;
     (void)keywords;
     unsigned long long runtime;
-    watched_type new, *place = &types[types[0].type != NULL];
+    watched_type new;
     if (!py.PyArg_ParseTuple(arguments, "KOOO", &runtime, &new.type, &new.find_build,
                              &new.placeholder))
         return NULL;
-    if (place->type != NULL || !has_known_layout(new.type))
+    if (type_count == MAX_TYPES || !has_known_layout(new.type))
         return py.Py_BuildValue("i", false);
     py.Py_IncRef(arguments);
     type_layout *layout = (void *)new.type;
-    new.builder = gb_shim_builder(runtime);
+    new.builder = &gb_hosted_runtimes[runtime].builder;
     new.real_call = layout->call;
-    *place = new;
+    types[type_count++] = new;
     layout->call = call_watched;
     layout->flags &= ~(unsigned long)HAS_VECTORCALL; /* which would go round the slot */
-    watch_call_method(place);
+    watch_call_method(&new);
     return py.Py_BuildValue("i", true);
 }
 

@@ -1,6 +1,6 @@
 /* Times the calls of compiled functions. A cached call runs no Python code of ours. */
-#ifndef GB_SHIM_CALLS_H
-#define GB_SHIM_CALLS_H
+#ifndef GB_PYTHON_CALLS_H
+#define GB_PYTHON_CALLS_H
 
 #include "probes/cpython/functions.h"
 

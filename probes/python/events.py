@@ -10,11 +10,6 @@ from probes.python import host
 MAX_TEXT = 400
 
 
-class Runtime(enum.IntEnum):
-    JAX = 0
-    PYTORCH = 1
-
-
 class Role(enum.IntEnum):
     FUNCTION = 0
     OP = 1
@@ -61,7 +56,7 @@ def encoded(text: str) -> bytes:
 
 
 def record_build(
-    runtime: Runtime,
+    runtime: int,
     site: int,
     name: str,
     *,

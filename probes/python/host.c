@@ -1,10 +1,12 @@
 #include "probes/python/host.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "probes/cpython/garbage.h"
 #include "probes/python/calls.h"
 #include "probes/python/isolated_call.h"
+#include "probes/python/runtimes.h"
 #include "probes/python/sources.h"
 #include "probes/stacks/python.h"
 
@@ -12,19 +14,23 @@
     static py_object *name(__attribute__((unused)) py_object *self, py_object *arguments, \
                            __attribute__((unused)) py_object *keywords)
 
-gb_builder *gb_shim_builder(uint64_t runtime)
-{
-    static gb_builder jax = {.runtime = "jax", .unit = "compiles"};
-    static gb_builder dynamo = {.runtime = "pytorch", .unit = "compiles"};
-    return runtime == 0 ? &jax : &dynamo;
-}
-
 HOST_FUNCTION(source)
 {
     const char *module;
     if (!py.PyArg_ParseTuple(arguments, "s", &module))
         return NULL;
-    return py.Py_BuildValue("z", gb_shim_source(module));
+    return py.Py_BuildValue("z", gb_hosted_source(module));
+}
+
+HOST_FUNCTION(runtime_number)
+{
+    const char *name;
+    if (!py.PyArg_ParseTuple(arguments, "s", &name))
+        return NULL;
+    for (int row = 0; gb_hosted_runtimes[row].package != NULL; row++)
+        if (strcmp(gb_hosted_runtimes[row].builder.runtime, name) == 0)
+            return py.Py_BuildValue("i", row);
+    return py_none();
 }
 
 HOST_FUNCTION(site)
@@ -49,7 +55,7 @@ HOST_FUNCTION(build)
         return NULL;
     if (cause->code[0] == '\0')
         cause->code = NULL;
-    return py.Py_BuildValue("K", gb_record_build(gb_shim_builder(runtime), at, &done));
+    return py.Py_BuildValue("K", gb_record_build(&gb_hosted_runtimes[runtime].builder, at, &done));
 }
 
 HOST_FUNCTION(fate)
@@ -58,7 +64,7 @@ HOST_FUNCTION(fate)
     gb_build_fate which;
     if (!py.PyArg_ParseTuple(arguments, "KKi", &runtime, &number, &which))
         return NULL;
-    gb_record_fate(gb_shim_builder(runtime), number, which);
+    gb_record_fate(&gb_hosted_runtimes[runtime].builder, number, which);
     return py_none();
 }
 
@@ -67,7 +73,7 @@ HOST_FUNCTION(use)
     uint64_t runtime;
     if (!py.PyArg_ParseTuple(arguments, "K", &runtime))
         return NULL;
-    gb_record_use(gb_shim_builder(runtime)->runtime);
+    gb_record_use(gb_hosted_runtimes[runtime].builder.runtime);
     return py_none();
 }
 
@@ -95,6 +101,7 @@ HOST_FUNCTION(count_reachable)
 
 static const py_method methods[] = {
     {"source", source, PY_ANY_ARGUMENTS, NULL},
+    {"runtime_number", runtime_number, PY_ANY_ARGUMENTS, NULL},
     {"site", site, PY_ANY_ARGUMENTS, NULL},
     {"build", build, PY_ANY_ARGUMENTS, NULL},
     {"fate", fate, PY_ANY_ARGUMENTS, NULL},

@@ -1,5 +1,5 @@
-# What host.c gives the shim. The callables that it makes are C functions, so they add no frame to
-# the program's stack. A callback's exception becomes a doubt: see aside.h.
+# What host.c gives the adapters. The callables that it makes are C functions, so they add no frame
+# to the program's stack. A callback's exception becomes a doubt: see isolated_call.h.
 
 import weakref
 from collections.abc import Callable
@@ -7,6 +7,9 @@ from types import FrameType, TracebackType
 from typing import Any
 
 def source(module: str, /) -> str | None: ...
+
+# The number of a row in runtimes.c. It is None if there is no such row, which the others refuse.
+def runtime_number(name: str, /) -> int: ...
 
 # The events of recorder/builds.h and recorder.h. A site is the stack from `frame` outwards.
 def site(frame: FrameType | None, /) -> int: ...
@@ -28,7 +31,7 @@ def fate(runtime: int, number: int, fate: int, /) -> None: ...
 def use(runtime: int, /) -> None: ...
 def doubt(message: str, /) -> None: ...
 
-# How many of these a collection would spare. It is slow: see stacks/python_reach.h.
+# How many of these a collection would spare. It is slow: see cpython/garbage.h.
 def count_reachable(*references: weakref.ref[Any]) -> int: ...
 
 # `judge` records a callback's exception, and returns it if the program should get it after all.

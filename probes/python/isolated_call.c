@@ -41,7 +41,7 @@ void gb_settle_exception(void)
     py.PyErr_Clear();
     if (answer == NULL)
         gb_record_inconclusive(GB_REASON_UNOBSERVED,
-                               "the Python shim failed or was interrupted, and may "
+                               "the Python adapter failed or was interrupted, and may "
                                "have missed a compile");
     if (is_interruption(type) || answer == exception)
         raise_later(type, exception);
@@ -51,7 +51,7 @@ void gb_settle_exception(void)
     py.Py_DecRef(type);
 }
 
-py_object *gb_call_aside(py_object *callback, py_object *arguments, py_object *keywords)
+py_object *gb_call_isolated(py_object *callback, py_object *arguments, py_object *keywords)
 {
     py_object *result = arguments != NULL ? py.PyObject_Call(callback, arguments, keywords) : NULL;
     if (result == NULL)
@@ -73,7 +73,7 @@ py_object *gb_host_on_failure(py_object *self, py_object *arguments, py_object *
 static py_object *call_guarded(py_object *state, py_object *arguments, py_object *keywords)
 {
     py.Py_IncRef(arguments);
-    py.Py_DecRef(gb_call_aside(py.PyTuple_GetItem(state, 0), arguments, keywords));
+    py.Py_DecRef(gb_call_isolated(py.PyTuple_GetItem(state, 0), arguments, keywords));
     return py_none();
 }
 
@@ -89,13 +89,13 @@ py_object *gb_host_guarded(py_object *self, py_object *arguments, py_object *key
 static py_object *call_observed(py_object *state, py_object *arguments, py_object *keywords)
 {
     py.Py_IncRef(arguments);
-    py_object *after = gb_call_aside(py.PyTuple_GetItem(state, 1), arguments, keywords);
+    py_object *after = gb_call_isolated(py.PyTuple_GetItem(state, 1), arguments, keywords);
     py_object *result = py.PyObject_Call(py.PyTuple_GetItem(state, 0), arguments, keywords);
     py_object *type, *exception, *traceback;
     py.PyErr_Fetch(&type, &exception, &traceback);
     if (after != NULL && after != py._Py_NoneStruct) {
         py_object *outcome = py.Py_BuildValue("(O)", result != NULL ? result : type);
-        py.Py_DecRef(gb_call_aside(after, outcome, NULL));
+        py.Py_DecRef(gb_call_isolated(after, outcome, NULL));
     }
     py.Py_DecRef(after);
     py.PyErr_Restore(type, exception, traceback);

@@ -1,13 +1,13 @@
-/* Runs the shim's Python code beside the program's, never around it: no frame of ours is on the
+/* Runs an adapter's Python code beside the program's, never around it: no frame of ours is on the
  * stack while the program's code runs, and no exception of ours reaches it. */
-#ifndef GB_SHIM_ASIDE_H
-#define GB_SHIM_ASIDE_H
+#ifndef GB_PYTHON_ISOLATED_CALL_H
+#define GB_PYTHON_ISOLATED_CALL_H
 
 #include "probes/cpython/functions.h"
 
 /* Calls `callback`, and takes over `arguments`, a tuple, which is NULL if making it failed. No
  * exception may be set before, and none is after. Returns a new reference, or NULL on failure. */
-py_object *gb_call_aside(py_object *callback, py_object *arguments, py_object *keywords);
+py_object *gb_call_isolated(py_object *callback, py_object *arguments, py_object *keywords);
 
 /* Clears the exception that our code has met, and records a doubt. If it was meant for the
  * program, as a KeyboardInterrupt is, the program gets it at its next instruction. */

@@ -16,7 +16,7 @@ static const struct {
 } sources[] = {PYTHON_MODULES};
 #undef X
 
-const char *gb_shim_source(const char *module)
+const char *gb_hosted_source(const char *module)
 {
     for (size_t i = 0; i < sizeof sources / sizeof *sources; i++)
         if (strcmp(sources[i].module, module) == 0)

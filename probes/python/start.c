@@ -1,8 +1,8 @@
-/* Starts the shim when Python begins to import a framework.
+/* Starts the Python host, boot.py, when Python begins to import a framework.
  *
- * To find a package's first submodule, Python lists the package's folder, and that is the cue. It
- * depends on no variable, path or option of the interpreter, and any other program pays a string
- * comparison for each folder that it lists. An audit hook would tax every id() for good. */
+ * To find a package's first submodule, Python lists the package's folder, so opendir is hooked.
+ * That depends on no variable, path or option of the interpreter, and any other program pays a
+ * string comparison for each folder that it lists. An audit hook would tax every id() for good. */
 #include <dirent.h>
 #include <dlfcn.h>
 #include <stdatomic.h>
@@ -13,24 +13,8 @@
 #include "probes/loader/modules.h"
 #include "probes/python/host.h"
 #include "probes/python/isolated_call.h"
+#include "probes/python/runtimes.h"
 #include "probes/python/sources.h"
-
-typedef struct framework {
-    const char *package;
-    const char *awaited; /* the adapter is armed once this submodule has been imported */
-    const char *adapter;
-    const char *library; /* a part of the path of a library that the package loads */
-    const char *if_missed;
-    _Atomic bool has_started;
-} framework;
-
-static framework frameworks[] = {
-    {"jax", "jax.numpy", "probes.jax.adapter", "/jaxlib/",
-     "JAX was loaded in a way that graphbloat cannot follow", false},
-    {"torch", "torch._dynamo", "probes.dynamo.adapter", "/libtorch_python.so",
-     "PyTorch was loaded in a way that hides torch.compile from graphbloat", false},
-    {0},
-};
 
 /* Returns boot.py's `expect`, or NULL with an exception set. */
 static py_object *boot(void)
@@ -41,7 +25,7 @@ static py_object *boot(void)
     py_object *globals =
         py.Py_BuildValue("{sssOsN}", "__name__", "probes.python.boot", "__builtins__",
                          py.PyEval_GetBuiltins(), "host", gb_host_module());
-    py_object *code = globals != NULL ? py.Py_CompileString(gb_shim_source("probes.python.boot"),
+    py_object *code = globals != NULL ? py.Py_CompileString(gb_hosted_source("probes.python.boot"),
                                                             "<probes.python.boot>", PY_FILE_INPUT)
                                       : NULL;
     py_object *result = code != NULL ? py.PyEval_EvalCode(code, globals, globals) : NULL;
@@ -54,7 +38,7 @@ static py_object *boot(void)
     return expect;
 }
 
-static void start_if_imported(framework *one)
+static void start_if_imported(gb_hosted_runtime *one)
 {
     py_object *modules = py.PySys_GetObject("modules");
     if (modules == NULL || py.PyDict_GetItemString(modules, one->package) == NULL ||
@@ -63,12 +47,12 @@ static void start_if_imported(framework *one)
     py_object *expect = boot();
     if (expect != NULL)
         py.Py_DecRef(
-            gb_call_aside(expect, py.Py_BuildValue("ss", one->awaited, one->adapter), NULL));
+            gb_call_isolated(expect, py.Py_BuildValue("ss", one->awaited, one->adapter), NULL));
     else
         gb_settle_exception();
 }
 
-static void take_cue(framework *one)
+static void on_folder_listed(gb_hosted_runtime *one)
 {
     GB_KEEP_ERRNO;
     PY_SCOPE(scope);
@@ -90,22 +74,22 @@ GB_EXPORT DIR *opendir(const char *name)
         find_opendir();
     DIR *folder = real_opendir(name);
     const char *last = folder != NULL ? strrchr(name, '/') : NULL;
-    for (framework *one = frameworks; last != NULL && one->package != NULL; one++)
+    for (gb_hosted_runtime *one = gb_hosted_runtimes; last != NULL && one->package != NULL; one++)
         if (!one->has_started && strcmp(last + 1, one->package) == 0)
-            take_cue(one);
+            on_folder_listed(one);
     return folder;
 }
 
 static int is_library_of(struct dl_phdr_info *module, size_t size, void *one)
 {
     (void)size;
-    return strstr(module->dlpi_name, ((const framework *)one)->library) != NULL;
+    return strstr(module->dlpi_name, ((const gb_hosted_runtime *)one)->library) != NULL;
 }
 
-/* A frozen application imports from an archive, and gives no cue. */
-__attribute__((destructor)) static void check_for_missed_cues(void)
+/* A frozen application imports from an archive, and lists no folder. */
+__attribute__((destructor)) static void check_for_missed_imports(void)
 {
-    for (framework *one = frameworks; one->package != NULL; one++)
+    for (gb_hosted_runtime *one = gb_hosted_runtimes; one->package != NULL; one++)
         if (!one->has_started && gb_modules_visit(is_library_of, one))
             gb_record_inconclusive(GB_REASON_UNOBSERVED, one->if_missed);
 }

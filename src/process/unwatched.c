@@ -11,9 +11,9 @@
 #include "report/base/strings.h"
 #include "src/process/executable.h"
 #include "src/process/process.h"
+#include "src/runtimes/runtimes.h"
 
 #define PROBE "libgraphbloat.so"
-#define RUNTIMES "@(libtensorflow|libminiflow|libtorch_cpu|libjax_common|xla_extension)*"
 
 typedef ARRAY(int) pids;
 
@@ -35,12 +35,20 @@ static void add_children(int pid, pids *family)
     closedir(threads);
 }
 
+static bool is_runtime_library(const char *name)
+{
+    for (const known_runtime *runtime = known_runtimes; runtime->name != NULL; runtime++)
+        if (fnmatch(runtime->library, name, FNM_EXTMATCH) == 0)
+            return true;
+    return starts_with(name, "libminiflow");
+}
+
 /* Whether `maps`, the text of /proc/PID/maps, has a runtime mapped as code. A linker, or our own
  * collector, maps the same files only to read them. The text is overwritten. */
 static bool runs_a_runtime(char *maps)
 {
     for (const char *line; (line = strsep(&maps, "\n")) != NULL;)
-        if (contains(line, " r-xp ") && fnmatch(RUNTIMES, basename(line), FNM_EXTMATCH) == 0)
+        if (contains(line, " r-xp ") && is_runtime_library(basename(line)))
             return true;
     return false;
 }

@@ -2,8 +2,8 @@
 
     break_hooks.py jax|torch HOW:MODULE:NAME...
 
-For each change, forks in the middle of the import, just before the shim would be armed. The child
-makes the change, and prints what a healthy program computes. HOW is one of these:
+For each change, forks in the middle of the import, just before the adapter would be armed. The
+child makes the change, and prints what a healthy program computes. HOW is one of these:
 
     renamed     the name is gone, and its callers use another
     bypassed    the name is still there, but its callers use another

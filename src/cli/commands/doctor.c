@@ -4,6 +4,7 @@
 #include "report/base/unicode.h"
 #include "src/cli/plain_command.h"
 #include "src/doctor/trial.h"
+#include "src/runtimes/runtimes.h"
 #include "src/terminal/status.h"
 #include "src/terminal/terminal.h"
 
@@ -15,22 +16,6 @@ static const char usage[] =
     "\n"
     "Exits 0 if all were observed, 3 if one was not or there is none, and 2 for bad usage or an\n"
     "interpreter that does not work.\n";
-
-static const struct framework {
-    const char *title;
-    const char *trial; /* in trials.py */
-    size_t total;      /* the field of `totals` that it must raise */
-    const char *remedy;
-} frameworks[] = {
-#define USE_A_BUILD(name) "install a recent " name " from PyPI or conda-forge"
-    {"TensorFlow sessions", "tensorflow_sessions", offsetof(totals, nodes),
-     USE_A_BUILD("TensorFlow")},
-    {"tf.function", "tensorflow_functions", offsetof(totals, traces), USE_A_BUILD("TensorFlow")},
-    {"PyTorch autograd", "torch_autograd", offsetof(totals, autograd_nodes),
-     USE_A_BUILD("PyTorch")},
-    {"torch.compile", "torch_compile", offsetof(totals, compiles), USE_A_BUILD("PyTorch")},
-    {"JAX", "jax_jit", offsetof(totals, compiles), USE_A_BUILD("JAX")},
-};
 
 typedef enum health {
     HEALTH_ABSENT,
@@ -55,8 +40,8 @@ static void write_remark(const char *label, const char *text)
 }
 
 /* A second trial, unwatched, tells whose fault it is. */
-static bool explain_failure(const char *python, const struct framework *subject,
-                            const trial *watched, problem *trouble)
+static bool explain_failure(const char *python, const feature *subject, const trial *watched,
+                            problem *trouble)
 {
     trial bare;
     if (!trial_run(python, subject->trial, false, &bare, trouble))
@@ -72,7 +57,8 @@ static bool explain_failure(const char *python, const struct framework *subject,
     return true;
 }
 
-static health examine(const char *python, const struct framework *subject, problem *trouble)
+static health examine(const char *python, const known_runtime *runtime, const feature *subject,
+                      problem *trouble)
 {
     trial result;
     if (!trial_run(python, subject->trial, true, &result, trouble))
@@ -90,7 +76,7 @@ static health examine(const char *python, const struct framework *subject, probl
     each (doubt, result.seen.reasons)
         write_remark("because", doubt->message);
     if (!is_observed)
-        write_remark("fix", subject->remedy);
+        printf("   = fix: install a recent %s from PyPI or conda-forge\n", runtime->name);
     report_free(&result.seen);
     return is_observed ? HEALTH_OBSERVED : HEALTH_BLIND;
 }
@@ -110,13 +96,15 @@ static int doctor(const char *python)
     write_row("Python", greeting.version, name);
     free(name);
     int counts[HEALTHS] = {0};
-    for (size_t i = 0; i < COUNT_OF(frameworks) && counts[HEALTH_UNKNOWN] == 0; i++) {
-        fflush(stdout);
-        counts[examine(python, &frameworks[i], &trouble)]++;
-    }
-    if (counts[HEALTH_UNKNOWN] > 0)
-        return complain(&trouble, STATUS_BAD_INPUT);
-    if (counts[HEALTH_ABSENT] == COUNT_OF(frameworks))
+    for (const known_runtime *runtime = known_runtimes; runtime->name != NULL; runtime++)
+        for (const feature *subject = runtime->features; subject->title != NULL; subject++) {
+            fflush(stdout);
+            health found = examine(python, runtime, subject, &trouble);
+            if (found == HEALTH_UNKNOWN)
+                return complain(&trouble, STATUS_BAD_INPUT);
+            counts[found]++;
+        }
+    if (counts[HEALTH_OBSERVED] + counts[HEALTH_BLIND] == 0)
         puts("\nThis interpreter has no framework. Name the one that your jobs use.");
     return counts[HEALTH_OBSERVED] > 0 && counts[HEALTH_BLIND] == 0 ? STATUS_PASS
                                                                     : STATUS_INCONCLUSIVE;

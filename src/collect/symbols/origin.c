@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "report/base/memory.h"
 #include "report/base/strings.h"
+#include "src/runtimes/runtimes.h"
 
 /* The first pattern that matches decides. They are extended globs, and * also matches a slash. */
 typedef struct rule {
@@ -15,11 +15,7 @@ typedef struct rule {
     const char *origin;
 } rule;
 
-#define INSTALLED "*/@(site|dist)-packages/"
-
 static const rule python_rules[] = {
-    {INSTALLED "@(tensorflow|tensorflow_core|tensorflow_estimator|keras|tf_keras)/*", "runtime"},
-    {INSTALLED "@(torch|functorch|jax|jaxlib)/*", "runtime"},
     {"*/torchinductor_*([!/])/*", "runtime"}, /* these two are what torch.compile generates */
     {"<eval_with_key>*", "runtime"},
     {"*/tensorflow?(_core)/python/*", "runtime"}, /* not installed in the usual way */
@@ -29,22 +25,6 @@ static const rule python_rules[] = {
     {"<frozen *", "package"},
     {"*/bin/*([!./])", "package"}, /* the script that pip writes for a package's command */
     {NULL, "user"},
-};
-
-/* A framework outside site-packages, as in a source checkout. Users name their own folders after
- * frameworks too, so the folder must also have a file that only the framework has. */
-static const struct {
-    const char *folder;
-    const char *marker;
-} checkouts[] = {
-    {"/torch/", "_torch_docs.py"},
-    {"/functorch/", "../torch/_torch_docs.py"},
-    {"/jax/", "_src/interpreters/partial_eval.py"},
-    {"/jaxlib/", "xla_client.py"},
-    {"/keras/", "src/backend/common/keras_tensor.py"},
-    {"/keras/", "engine/base_layer.py"},
-    {"/tf_keras/", "engine/base_layer.py"},
-    {"/tf_keras/", "src/engine/base_layer.py"},
 };
 
 static const rule module_rules[] = {
@@ -74,23 +54,29 @@ static const char *classify(const rule *rules, const char *path)
     return rules->origin;
 }
 
-static bool is_in_checkout(const char *file)
+static bool is_in_checkout(const char *file, const checkout *one)
 {
-    for (size_t i = 0; i < COUNT_OF(checkouts); i++)
-        for (const char *at = file; (at = strstr(at, checkouts[i].folder)) != NULL; at++) {
-            char marker[PATH_MAX];
-            snprintf(marker, sizeof marker, "%.*s%s%s", (int)(at - file), file, checkouts[i].folder,
-                     checkouts[i].marker);
-            if (access(marker, F_OK) == 0)
-                return true;
-        }
+    for (const char *at = file; (at = strstr(at, one->folder)) != NULL; at++) {
+        char marker[PATH_MAX];
+        snprintf(marker, sizeof marker, "%.*s%s%s", (int)(at - file), file, one->folder,
+                 one->marker);
+        if (access(marker, F_OK) == 0)
+            return true;
+    }
     return false;
 }
 
 const char *python_origin(const char *file)
 {
     const char *origin = classify(python_rules, file);
-    return equals(origin, "user") && is_in_checkout(file) ? "runtime" : origin;
+    for (const known_runtime *runtime = known_runtimes; runtime->name != NULL; runtime++) {
+        if (fnmatch(runtime->installed, file, FNM_EXTMATCH) == 0)
+            return "runtime";
+        for (const checkout *one = runtime->checkouts; one->folder != NULL; one++)
+            if (equals(origin, "user") && is_in_checkout(file, one))
+                return "runtime";
+    }
+    return origin;
 }
 
 /* nvcc links the CUDA runtime into the program, with no lines, unless it is told otherwise. */

@@ -1,4 +1,4 @@
-"""The shim as a guest of the real JAX and torch.compile, and of releases that have changed."""
+"""The adapters as guests of the real JAX and torch.compile, and of releases that have changed."""
 
 import os
 import re
@@ -26,7 +26,7 @@ def watch_changed(python, framework, changes):
     assert result.stdout.splitlines() == ["[4, 6, 6]"] * len(changes), result.stderr
     assert document["verdict"] == "inconclusive"
     messages = (reason["message"] for reason in document["reasons"])
-    return {re.search(r"but its (\w+)|the Python shim met", one)[1] or "error" for one in messages}
+    return {re.search(r"but its (\w+)|adapter met", one)[1] or "error" for one in messages}
 
 
 def names_of(functions):

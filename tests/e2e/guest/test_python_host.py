@@ -1,4 +1,4 @@
-"""How the shim gets into any Python, and stays out of the way. Stand-ins play the frameworks."""
+"""The Python host gets into any Python, and stays out of the way. Stand-ins play the frameworks."""
 
 import os
 import shutil
@@ -152,14 +152,14 @@ def test_a_framework_that_came_in_unseen_is_a_doubt(any_python):
 
 
 @pytest.mark.parametrize("raised", ["KeyboardInterrupt()", "SystemExit(7)", "TimeoutError(7)"])
-def test_what_a_signal_raises_in_the_shim_reaches_the_program(any_python, raised):
+def test_what_a_signal_raises_in_an_adapter_reaches_the_program(any_python, raised):
     source = program(f"""
         import os, signal, jax
 
         def handler(*_):
             raise {raised}
 
-        def getstate(self):  # which only the shim calls
+        def getstate(self):  # which only the adapter calls
             os.kill(os.getpid(), signal.SIGUSR1)
             while True:
                 pass
