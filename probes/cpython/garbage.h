@@ -1,8 +1,8 @@
 /* Tells the Python objects that the program can still reach from those that only await the cycle
  * collector. It reckons as the collector does, but on a table of its own: nothing is freed, and no
  * finalizer runs. That takes a pass over the whole heap, so do it seldom. */
-#ifndef GB_STACKS_PYTHON_REACH_H
-#define GB_STACKS_PYTHON_REACH_H
+#ifndef GB_CPYTHON_GARBAGE_H
+#define GB_CPYTHON_GARBAGE_H
 
 #include <stddef.h>
 

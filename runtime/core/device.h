@@ -1,8 +1,8 @@
 /* The interface between a session and the hardware that it runs on. Each session has a device of
  * its own, which owns the memory of all its values. A device may be asynchronous, but it works in
  * the order of the calls. A function that fails sets mf_error. */
-#ifndef MF_DEVICE_H
-#define MF_DEVICE_H
+#ifndef MF_CORE_DEVICE_H
+#define MF_CORE_DEVICE_H
 
 #include "runtime/core/op.h"
 

@@ -1,6 +1,6 @@
 /* Sets the message that mf_error returns, as when memory runs out. */
-#ifndef MF_ERROR_H
-#define MF_ERROR_H
+#ifndef MF_CORE_ERROR_H
+#define MF_CORE_ERROR_H
 
 #include "miniflow.h"
 

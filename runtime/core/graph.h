@@ -1,6 +1,6 @@
 /* The inside of a graph: nodes in the order of their creation, each after its inputs. */
-#ifndef MF_GRAPH_H
-#define MF_GRAPH_H
+#ifndef MF_CORE_GRAPH_H
+#define MF_CORE_GRAPH_H
 
 #include "graphbloat.h"
 #include "runtime/core/op.h"

@@ -1,7 +1,7 @@
 /* The definition of an op. Each op has one MF_OP entry, beside its kernel, its gradient and its
  * public function. The linker gathers the entries into a table, so nothing else lists them. */
-#ifndef MF_OPS_OP_H
-#define MF_OPS_OP_H
+#ifndef MF_CORE_OP_H
+#define MF_CORE_OP_H
 
 #include "runtime/core/error.h"
 #include "runtime/core/shape.h"

@@ -1,6 +1,6 @@
 /* Arithmetic on shapes, whose sizes may be MF_ANY. A function that fails sets mf_error. */
-#ifndef MF_SHAPE_H
-#define MF_SHAPE_H
+#ifndef MF_CORE_SHAPE_H
+#define MF_CORE_SHAPE_H
 
 #include "miniflow.h"
 

@@ -1,6 +1,6 @@
 /* A session's variables, queues and random sequences. */
-#ifndef MF_STATE_H
-#define MF_STATE_H
+#ifndef MF_CORE_STATE_H
+#define MF_CORE_STATE_H
 
 #include "runtime/core/device.h"
 

@@ -2,8 +2,8 @@
  *
  * A member's index in the list is kept in its `slot`, so a graph has only one subgraph at a
  * time. */
-#ifndef MF_SUBGRAPH_H
-#define MF_SUBGRAPH_H
+#ifndef MF_CORE_SUBGRAPH_H
+#define MF_CORE_SUBGRAPH_H
 
 #include "runtime/core/graph.h"
 

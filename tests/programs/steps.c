@@ -1,6 +1,6 @@
 /* A miniflow job that does what its arguments say, in order, and prints the sum of its results
  * after each. usage: steps NAME[=VALUE]...    steps.py is the same job in Python.
- * If there is a file called "ledger", it keeps its own counts there, which outlive any death. */
+ * If there is a file called "counts", it keeps its own counts there, which outlive any death. */
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -30,9 +30,9 @@ typedef struct tally {
     _Atomic long begun, done;
 } tally;
 
-static struct ledger {
+static struct counts {
     tally runs, nodes;
-} unkept, *ledger = &unkept;
+} unkept, *counts = &unkept;
 
 static model main_model;
 static char **next_step;
@@ -42,28 +42,28 @@ static long count;
 static model open_model(void)
 {
     mf_graph *graph = mf_graph_new();
-    ledger->nodes.begun++;
+    counts->nodes.begun++;
     mf_node *one = mf_scalar(graph, 1);
-    ledger->nodes.done++;
+    counts->nodes.done++;
     return (model){one, mf_session_new(graph), 0};
 }
 
 static void run(model *m, mf_node *fetch)
 {
     mf_tensor result;
-    ledger->runs.begun++;
+    counts->runs.begun++;
     if (!mf_run(m->session, NULL, 0, &fetch, 1, &result))
         abort();
-    ledger->runs.done++;
+    counts->runs.done++;
     m->sum += *(const float *)result.data;
 }
 
 static void grow_by(model *m, long nodes)
 {
     for (long i = 0; i < nodes; i++) {
-        ledger->nodes.begun++;
+        counts->nodes.begun++;
         mf_node *two = mf_add(m->one, m->one); /* BLOAT */
-        ledger->nodes.done++;
+        counts->nodes.done++;
         run(m, two);
     }
 }
@@ -272,9 +272,9 @@ static const struct step {
 
 int main(int argc, char **argv)
 {
-    int descriptor = open("ledger", O_RDWR | O_CLOEXEC);
+    int descriptor = open("counts", O_RDWR | O_CLOEXEC);
     if (descriptor >= 0)
-        ledger = mmap(NULL, sizeof *ledger, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+        counts = mmap(NULL, sizeof *counts, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     main_model = open_model();
     for (next_step = argv + 1; next_step < argv + argc;) {
         const char *word = *next_step++;

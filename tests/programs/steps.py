@@ -13,10 +13,10 @@ THREADS, CHILDREN, REUSED_DESCRIPTORS, RUNS_PER_NODE = 16, 20, 8, 20
 RUNS_BEGUN, RUNS_DONE, NODES_BEGUN, NODES_DONE = range(4)
 
 miniflow = ctypes.CDLL(os.environ["MINIFLOW_LIBRARY"])
-ledger = [0] * 4
-if os.path.exists("ledger"):
-    with open("ledger", "r+b") as file:
-        ledger = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
+counts = [0] * 4
+if os.path.exists("counts"):
+    with open("counts", "r+b") as file:
+        counts = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
 
 
 class Node(c_void_p):
@@ -34,15 +34,15 @@ for maker in (miniflow.mf_graph_new, miniflow.mf_session_new, miniflow.mf_scalar
 class Model:
     def __init__(self):
         graph = miniflow.mf_graph_new()
-        ledger[NODES_BEGUN] += 1
+        counts[NODES_BEGUN] += 1
         self.one = miniflow.mf_scalar(graph, c_float(1))
-        ledger[NODES_DONE] += 1
+        counts[NODES_DONE] += 1
         self.session, self.result, self.sum = miniflow.mf_session_new(graph), Tensor(), 0
 
     def run(self, fetch):
-        ledger[RUNS_BEGUN] += 1
+        counts[RUNS_BEGUN] += 1
         miniflow.mf_run(self.session, None, 0, byref(fetch), 1, byref(self.result))
-        ledger[RUNS_DONE] += 1
+        counts[RUNS_DONE] += 1
         self.sum += self.result.data[0]
 
     def work(self, count):
@@ -51,9 +51,9 @@ class Model:
 
     def grow(self, count):
         for _ in range(int(count)):
-            ledger[NODES_BEGUN] += 1
+            counts[NODES_BEGUN] += 1
             two = miniflow.mf_add(self.one, self.one)  # BLOAT
-            ledger[NODES_DONE] += 1
+            counts[NODES_DONE] += 1
             self.run(two)
 
     def train(self, count):

@@ -3,8 +3,8 @@
  * Graphs and executables are named by the driver's handles, and one that was never opened is
  * ignored until it is launched, which makes the job inconclusive. Any thread may call these. Only
  * `launched` may take the GIL. */
-#ifndef GB_CUDA_GRAPHS_GRAPHS_H
-#define GB_CUDA_GRAPHS_GRAPHS_H
+#ifndef GB_GPU_CUDA_GRAPHS_GRAPHS_H
+#define GB_GPU_CUDA_GRAPHS_GRAPHS_H
 
 #include "probes/recorder/recorder.h"
 

@@ -2,8 +2,8 @@
  *
  * XLA cuts one compiled function into many CUDA graphs, and builds each just before its first
  * launch. That looks like churn, but is no doing of the job's. */
-#ifndef GB_CUDA_GRAPHS_XLA_H
-#define GB_CUDA_GRAPHS_XLA_H
+#ifndef GB_GPU_CUDA_GRAPHS_XLA_H
+#define GB_GPU_CUDA_GRAPHS_XLA_H
 
 #include <stdbool.h>
 

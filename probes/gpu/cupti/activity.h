@@ -1,6 +1,6 @@
 /* Gives CUPTI buffers, and decodes the kernels, copies and memsets that come back in them. */
-#ifndef GB_CUPTI_ACTIVITY_H
-#define GB_CUPTI_ACTIVITY_H
+#ifndef GB_GPU_CUPTI_ACTIVITY_H
+#define GB_GPU_CUPTI_ACTIVITY_H
 
 #include <stdbool.h>
 

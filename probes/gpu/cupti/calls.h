@@ -1,7 +1,7 @@
 /* Follows the driver's calls that launch work, or that build and launch graphs. The CUDA runtime
  * makes them too, under the same correlation id, so its own calls need not be watched. */
-#ifndef GB_CUPTI_CALLS_H
-#define GB_CUPTI_CALLS_H
+#ifndef GB_GPU_CUPTI_CALLS_H
+#define GB_GPU_CUPTI_CALLS_H
 
 #include "probes/gpu/cupti/library.h"
 

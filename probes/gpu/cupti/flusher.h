@@ -1,7 +1,7 @@
 /* A thread that fetches CUPTI's records, now and then and at exit. By itself CUPTI hands over only
  * full buffers, which a killed job would never see. */
-#ifndef GB_CUPTI_FLUSHER_H
-#define GB_CUPTI_FLUSHER_H
+#ifndef GB_GPU_CUPTI_FLUSHER_H
+#define GB_GPU_CUPTI_FLUSHER_H
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* libgraphbloat-cupti.so: turns what CUPTI tells into the probe's events. */
-#ifndef GB_CUPTI_LIBRARY_H
-#define GB_CUPTI_LIBRARY_H
+#ifndef GB_GPU_CUPTI_LIBRARY_H
+#define GB_GPU_CUPTI_LIBRARY_H
 
 #include <cupti.h>
 

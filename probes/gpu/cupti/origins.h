@@ -1,7 +1,7 @@
 /* Remembers who launched what, by CUPTI's correlation id, until the GPU's record of it comes.
  * Lock-free and of a fixed size: a later launch may displace an old one. */
-#ifndef GB_CUPTI_ORIGINS_H
-#define GB_CUPTI_ORIGINS_H
+#ifndef GB_GPU_CUPTI_ORIGINS_H
+#define GB_GPU_CUPTI_ORIGINS_H
 
 #include "probes/gpu/bridge.h"
 

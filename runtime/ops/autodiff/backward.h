@@ -1,7 +1,7 @@
 /* Ops that only gradients need. They take shapes from other nodes, so a batch size may be unknown.
  */
-#ifndef MF_OPS_BACKWARD_H
-#define MF_OPS_BACKWARD_H
+#ifndef MF_OPS_AUTODIFF_BACKWARD_H
+#define MF_OPS_AUTODIFF_BACKWARD_H
 
 #include "miniflow.h"
 

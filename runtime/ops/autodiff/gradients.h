@@ -1,6 +1,6 @@
 /* Reverse-mode differentiation, which builds the gradients as more nodes. */
-#ifndef MF_GRADIENTS_H
-#define MF_GRADIENTS_H
+#ifndef MF_OPS_AUTODIFF_GRADIENTS_H
+#define MF_OPS_AUTODIFF_GRADIENTS_H
 
 #include "miniflow.h"
 

@@ -1,6 +1,6 @@
 /* The product of two matrices. */
-#ifndef MF_CPU_PRODUCT_H
-#define MF_CPU_PRODUCT_H
+#ifndef MF_OPS_CPU_PRODUCT_H
+#define MF_OPS_CPU_PRODUCT_H
 
 #include "miniflow.h"
 

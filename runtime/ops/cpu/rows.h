@@ -2,8 +2,8 @@
  *
  *     for (mf_first_row(&rows, whole, left, right); rows.length > 0; mf_next_row(&rows))
  */
-#ifndef MF_CPU_ROWS_H
-#define MF_CPU_ROWS_H
+#ifndef MF_OPS_CPU_ROWS_H
+#define MF_OPS_CPU_ROWS_H
 
 #include "runtime/core/op.h"
 

@@ -1,7 +1,7 @@
 /* Kernels are plain loops, which the compiler vectorises once for each generation of CPU. The
  * dynamic linker picks among the copies. */
-#ifndef MF_CPU_VECTOR_H
-#define MF_CPU_VECTOR_H
+#ifndef MF_OPS_CPU_VECTOR_H
+#define MF_OPS_CPU_VECTOR_H
 
 #include <math.h>
 

@@ -39,34 +39,34 @@ from harness import (
 
 MOMENTS = 100
 NODES, RUNS = 750, 15000  # more than one segment's worth
-LEDGER = struct.Struct("4q")
+COUNTS = struct.Struct("4q")
 
 
-def read_ledger():
+def read_counts():
     """The job's own counts: runs begun and done, and nodes begun and done."""
-    return LEDGER.unpack(Path("ledger").read_bytes())
+    return COUNTS.unpack(Path("counts").read_bytes())
 
 
 def job_of(process, way):
     if way == "preloaded":
         return process.pid
     (pid,) = [
-        p for p in children_of(process.pid) if "/ledger" in Path(f"/proc/{p}/maps").read_text()
+        p for p in children_of(process.pid) if "/counts" in Path(f"/proc/{p}/maps").read_text()
     ]
     return pid
 
 
 def kill_at_moment(command, way, victim, chance):
     """The job ends in a pause, so that no moment comes too late. Returns its output and status."""
-    Path("ledger").write_bytes(bytes(LEDGER.size))
+    Path("counts").write_bytes(bytes(COUNTS.size))
     moment = int(RUNS * chance.random() ** 2)  # much happens early
     words = [*WAYS[way], *command, f"train={NODES}", "pause"]
     with adopting_orphans(), started(*words, start_new_session=True) as process:
-        while read_ledger()[2] == 0:
+        while read_counts()[2] == 0:
             time.sleep(0.0005)
         job = job_of(process, way)
         collector = collector_of(process) if victim in ("collector", "everything") else None
-        while read_ledger()[1] < moment:
+        while read_counts()[1] < moment:
             time.sleep(0.0002)
         if victim == "collector":  # it lags, and may still be at work when the job pauses
             time.sleep(chance.random() * 0.01)
@@ -79,9 +79,9 @@ def kill_at_moment(command, way, victim, chance):
         return process.communicate()[0], shell_status(process.returncode)
 
 
-def assert_holds_the_ledger(document):
+def assert_holds_the_counts(document):
     """An event is committed within its call, so only the call under way is in doubt."""
-    runs_begun, runs_done, nodes_begun, nodes_done = read_ledger()
+    runs_begun, runs_done, nodes_begun, nodes_done = read_counts()
     runs, nodes = document["totals"]["runs"], document["totals"]["nodes"]
     assert runs_done <= runs <= runs_begun <= runs_done + 1
     assert nodes_done <= nodes <= nodes_begun <= nodes_done + 1
@@ -102,12 +102,12 @@ def test_a_kill_at_any_moment_loses_and_repeats_nothing(jobs, seed):
         assert (shown, status) == (f"sum {total}\npaused\nsum {total}\n", 0)
         assert_exact(command, RUNS, NODES)
     elif result.returncode == 2:  # it died in its first event, before there was a capture
-        assert (way, read_ledger()[3]) == ("preloaded", 0)
+        assert (way, read_counts()[3]) == ("preloaded", 0)
         return
     else:
         assert (status, reasons(json.loads(result.stdout))[0]) == (137, "job-killed")
-    assert_holds_the_ledger(json.loads(result.stdout))
-    assert files() == ["graphbloat.db", "ledger"]
+    assert_holds_the_counts(json.loads(result.stdout))
+    assert files() == ["counts", "graphbloat.db"]
 
 
 def test_the_wrapper_replaces_a_killed_collector(steps):

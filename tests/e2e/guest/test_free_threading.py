@@ -28,7 +28,7 @@ def test_a_search_of_the_heap_counts_or_declines_and_the_job_goes_on(python):
 
 
 @pytest.mark.torch
-def test_a_job_that_keeps_its_losses_survives_the_survey(python):
+def test_a_job_that_keeps_its_losses_survives_the_retainer_search(python):
     source = write(
         "job.py",
         """

@@ -72,7 +72,7 @@ def test_a_child_with_its_own_environment_is_noticed(habits, change):
     assert (report()["verdict"], reasons(report())) == ("inconclusive", ["unobserved"])
 
 
-def test_the_collector_reading_a_runtimes_symbols_is_no_stray(habits):
+def test_the_collector_reading_a_runtimes_symbols_is_not_an_unwatched_process(habits):
     assert watch("sh", "-c", f"{habits} healthy; sleep 1.5")[1]["verdict"] == "clean"
 
 
