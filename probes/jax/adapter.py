@@ -49,7 +49,8 @@ def stage_in(frame: types.FrameType | None, kind: str) -> Any:
     """The `Lowered` or `Compiled` whose method is running, if any."""
     frames = (one for one in jax_frames(frame) if one.f_code.co_filename.endswith("stages.py"))
     selves = (one.f_locals.get("self") for one in frames)
-    return next((one for one in selves if is_a(one, loaded("jax.stages", kind) or ())), None)
+    stage = loaded("jax.stages", kind)
+    return next((one for one in selves if stage and is_a(one, stage)), None)
 
 
 def record_outside_call(name: str, executable: object, ns: int, frame: types.FrameType) -> None:
