@@ -5,14 +5,31 @@
 static const struct {
     const char *name;
     const char *meaning;
+    const char *help;
 } kinds[FINDING_KINDS] = {
-    [KIND_GROWTH] = {"growth", "A line keeps adding to a graph that stays alive."},
-    [KIND_CHURN] = {"churn", "A line keeps building graphs that are barely used."},
-    [KIND_BUDGET] = {"budget", "The largest graph is larger than the gate allows."},
-    [KIND_OUTSIDE_LOOP] = {"outside-loop", "An in-graph loop waits for an op that runs only once."},
-    [KIND_SESSION_USE] = {"session-use", "A line keeps opening sessions."},
-    [KIND_RUN_OVERHEAD] = {"run-overhead", "A small plan is run a great many times."},
-    [KIND_LATE] = {"late", "A line adds to a graph after its first run."},
+    [KIND_GROWTH] =
+        {"growth", "A line keeps adding to a graph that stays alive.",
+         "Each iteration leaves more nodes, traces or compiles behind, so the job takes "
+         "ever more memory or time. Keep values and not their graphs, and build once, "
+         "before the loop."},
+    [KIND_CHURN] =
+        {"churn", "A line keeps building graphs that are barely used.",
+         "Each iteration builds a graph or compiles a function, and soon drops it. Build "
+         "it once, before the loop, and pass what changes as an input."},
+    [KIND_BUDGET] = {"budget", "The largest graph is larger than the gate allows.",
+                     "The job is over a limit that was given to graphbloat. Undo the growth or, if "
+                     "it is meant, raise the limit or write the baseline again with --update."},
+    [KIND_OUTSIDE_LOOP] = {"outside-loop", "An in-graph loop waits for an op that runs only once.",
+                           "An op that changes state was built outside the loop's body, so it does "
+                           "not run at each iteration. Build it inside the body."},
+    [KIND_SESSION_USE] = {"session-use", "A line keeps opening sessions.",
+                          "Each new session prepares the graph again. Open one, and keep it."},
+    [KIND_RUN_OVERHEAD] = {"run-overhead", "A small plan is run a great many times.",
+                           "Starting each run costs much beside its work. Do more in one run, as "
+                           "with an in-graph loop."},
+    [KIND_LATE] = {"late", "A line adds to a graph after its first run.",
+                   "That is harmless if it happens only a few times. Build everything before the "
+                   "first run, and --strict can then forbid any later addition."},
 };
 
 const char *finding_kind_name(finding_kind kind)
@@ -23,6 +40,11 @@ const char *finding_kind_name(finding_kind kind)
 const char *finding_kind_meaning(finding_kind kind)
 {
     return kinds[kind].meaning;
+}
+
+const char *finding_kind_help(finding_kind kind)
+{
+    return kinds[kind].help;
 }
 
 const char *verdict_name(verdict outcome)

@@ -160,6 +160,9 @@ const char *finding_kind_name(finding_kind kind);
 /* Returns a sentence that says what the kind means. */
 const char *finding_kind_meaning(finding_kind kind);
 
+/* Returns a few sentences that follow its meaning: why it matters, and what to do in general. */
+const char *finding_kind_help(finding_kind kind);
+
 const char *verdict_name(verdict outcome);
 size_t count_errors(const findings *list);
 

@@ -1,5 +1,6 @@
 """Each format, read by a parser that is not ours, on a job whose every name is hostile."""
 
+import json
 import sys
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
@@ -35,19 +36,42 @@ def test_the_schema_refuses_a_report_that_lacks_a_field(job):
     assert not SCHEMA.is_valid(document)
 
 
-def test_sarif_has_relative_paths_fingerprints_and_suppressions(job):
+def test_sarif_has_a_result_for_each_finding_that_is_not_ignored(job):
     document = report(*GATE)
     (run,) = Sarif.model_validate_json(rendered("sarif", *GATE)).runs
-    expected = document["findings"] + document["suppressed"]
-    assert [finding["kind"] for finding in expected] == ["growth", "budget", "late", "growth"]
-    for result, finding in zip(run.results, expected, strict=True):
+    assert [finding["kind"] for finding in document["findings"]] == ["growth", "budget", "late"]
+    for result, finding in zip(run.results, document["findings"], strict=True):
         place = result.locations[0].physical_location
         assert unquote_to_bytes(place.artifact_location.uri) == bytes(job.relative_to(Path.cwd()))
-        assert place.region.start_line == finding["line"]
         assert (result.rule_id, result.level) == (finding["kind"], finding["severity"])
         assert run.tool.driver.rules[result.rule_index].id == finding["kind"]
-        assert list(result.partial_fingerprints.values()) == [finding["id"]]
-        assert bool(result.suppressions) == ("suppressed_by" in finding)
+        assert result.partial_fingerprints["primaryLocationLineHash"] == finding["id"]
+    (ignored,) = run.properties["suppressedResults"]
+    assert ignored["partialFingerprints"]["graphbloatId/v1"] == document["suppressed"][0]["id"]
+    assert ignored["suppressions"] == [{"kind": "external", "justification": "known"}]
+
+
+def test_sarif_has_the_fields_that_github_requires(job):
+    (run,) = json.loads(rendered("sarif", *GATE))["runs"]
+    for rule in run["tool"]["driver"]["rules"]:
+        for field in "shortDescription", "fullDescription", "help":
+            assert 20 < len(rule[field]["text"]) <= 1024 and "(null)" not in rule[field]["text"]
+    for result, finding in zip(run["results"], report(*GATE)["findings"], strict=True):
+        assert result["locations"][0]["physicalLocation"]["region"] == {
+            "startLine": finding["line"],
+            "startColumn": 1,
+            "endLine": finding["line"],
+            "endColumn": len(finding["source"]) + 1,
+            "snippet": {"text": finding["source"]},
+        }
+
+
+def test_a_sarif_message_has_links_to_its_related_lines_and_no_other_markup():
+    job = "from miniflow_binding import *\nfor _ in range(30):\n    run(add(one, one))\n"
+    watch(sys.executable, write("{0}[a](2).py", job))
+    (result,) = json.loads(rendered("sarif"))["runs"][0]["results"]
+    assert [related["id"] for related in result["relatedLocations"]] == [1]
+    assert result["message"]["text"].endswith("\nloop: [{{0}}\\[a\\](2).py:2](1)")
 
 
 def test_junit_has_a_case_for_each_finding(job):
