@@ -1,5 +1,6 @@
 #include "report/render/json/tree.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "report/base/unicode.h"
@@ -37,10 +38,12 @@ cJSON *add_real(cJSON *parent, const char *name, double number)
     return add(parent, name, cJSON_CreateNumber(number));
 }
 
+/* A number of cJSON's is a double, which it writes as 1e+15 from there on. */
 cJSON *add_number(cJSON *parent, const char *name, int64_t number)
 {
-    return number != UNKNOWN ? add_real(parent, name, (double)number)
-                             : add_text(parent, name, NULL);
+    char digits[sizeof "-9223372036854775808"];
+    snprintf(digits, sizeof digits, "%" PRId64, number);
+    return add(parent, name, number != UNKNOWN ? cJSON_CreateRaw(digits) : cJSON_CreateNull());
 }
 
 cJSON *add_seconds(cJSON *parent, const char *name, int64_t nanoseconds)

@@ -67,6 +67,19 @@ def test_the_figures_are_exact_in_every_report():
     ]
 
 
+def test_kernels_that_overlap_are_on_separate_tracks_of_the_trace():
+    watch_gpu(*script("for begin in 100, 200, 400: at(begin, begin + 250); kernel()"))
+    names = {e["tid"]: e["args"]["name"] for e in trace_events() if e["name"] == "thread_name"}
+    stream = "GPU 1, stream 7"
+    assert [names[e["tid"]] for e in trace_events("kernel")] == [stream, f"{stream} (2)", stream]
+    assert not names.keys() & {event["pid"] for event in trace_events()}
+
+
+def test_a_large_count_is_a_whole_number_in_json():
+    _, document = watch_gpu(*script("copy_to_peer(10**15)"))
+    assert repr(document["gpu"]["work"]["copies"]["bytes"]) == str(10**15)
+
+
 def test_work_is_put_on_the_clock_of_its_launch():
     watch_gpu(*script("import time; kernel(); time.sleep(0.01); kernel()"))
     first, second = query("SELECT launch_ns, begin_ns FROM gpu_work ORDER BY 1")
