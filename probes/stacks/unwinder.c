@@ -25,18 +25,20 @@ static backtrace_function *_Atomic fast_backtrace;
 static _Atomic uint64_t generation_at_load;
 static _Atomic bool has_tried;
 
-static int refuse_pipe(int descriptors[2], int flags)
+/* It must seem to succeed: from 1.7 on, libunwind takes every address for bad if it has no pipe. */
+static int make_no_pipe(int descriptors[2], int flags)
 {
     (void)flags;
     descriptors[0] = descriptors[1] = -1;
-    errno = EMFILE;
-    return -1;
+    return 0;
 }
 
-static long answer_pipe_write(long number, long first, long second, long third)
+/* From 1.7 on, libunwind also maps its memory through here, which takes all six arguments. */
+static long answer_pipe_write(long number, long first, long second, long third, long fourth,
+                              long fifth, long sixth)
 {
     if (number != SYS_write || (int)first != -1)
-        return syscall(number, first, second, third);
+        return syscall(number, first, second, third, fourth, fifth, sixth);
     return gb_is_readable((uintptr_t)second & -8UL) ? third : -1;
 }
 
@@ -50,7 +52,7 @@ static int redirect_if_holder(struct dl_phdr_info *module, size_t size, void *fu
 {
     (void)size;
     return gb_module_contains(module, function) && redirect(module, "syscall", answer_pipe_write) &&
-           redirect(module, "pipe2", refuse_pipe) &&
+           redirect(module, "pipe2", make_no_pipe) &&
            redirect(module, "dl_iterate_phdr", gb_modules_visit);
 }
 

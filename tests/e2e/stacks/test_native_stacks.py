@@ -33,6 +33,14 @@ def test_inlined_frames_and_unrolled_loops_resolve_to_one_site(flags):
     assert (finding["function"], finding["iterations"], finding["hint"]) == ("square", 4, None)
 
 
+def test_frames_with_no_unwind_tables_are_followed_by_their_frame_pointers():
+    """libunwind then tests each address, in a way that differs between its releases."""
+    flags = "-g", "-O0", "-fno-asynchronous-unwind-tables"
+    (finding,) = errors(watch(compile_program(INLINED, "program", *flags))[1])
+    own = [frame["function"] for frame in finding["stack"] if frame["file"] == str(INLINED)]
+    assert own == ["square", "show_square", "main"]
+
+
 def test_debug_information_with_no_address_index_still_resolves():
     program = compile_program(INLINED, "program", "-g", "-O2")
     assert execute("objcopy", "--remove-section=.debug_aranges", program).returncode == 0
