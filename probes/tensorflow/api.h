@@ -43,6 +43,7 @@ typedef struct TF_WhileParams {
 /* The functions that we only call, always through TF_REAL. */
 TF_Status *TF_NewStatus(void);
 void TF_DeleteStatus(TF_Status *status);
+void TF_SetStatus(TF_Status *status, int code, const char *message);
 int TF_GetCode(const TF_Status *status);
 TF_Buffer *TF_NewBuffer(void);
 void TF_DeleteBuffer(TF_Buffer *buffer);

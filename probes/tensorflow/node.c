@@ -76,6 +76,7 @@ uint64_t tf_output_bytes(TF_Graph *graph, TF_Output output, TF_Status *status)
 static uint64_t stored_bytes(TF_Operation *constant, TF_Status *status)
 {
     TF_Buffer *buffer = TF_REAL(TF_NewBuffer)();
+    TF_REAL(TF_SetStatus)(status, 0, ""); /* with an earlier error in it, the call does nothing */
     TF_REAL(TF_OperationGetAttrValueProto)(constant, "value", buffer, status);
     uint64_t bytes = 0;
     pb_field attribute, field;
