@@ -22,6 +22,7 @@ typedef struct gb_gpu_host {
     void (*record_work)(const gb_gpu_work_record *work, const char *name);
     void (*record_health)(uint64_t dropped, const char *problem);
     void (*at_immediate_exit)(void (*finish)(void));
+    void (*redirect_clients)(const char *function, void *replacement);
     const gb_cuda_graphs *graphs;
 } gb_gpu_host;
 

@@ -6,6 +6,7 @@
 
 #include "probes/base/guest.h"
 #include "probes/gpu/bridge.h"
+#include "probes/gpu/clients.h"
 #include "probes/gpu/wheels.h"
 #include "probes/loader/modules.h"
 #include "probes/recorder/job.h"
@@ -48,6 +49,7 @@ static const gb_gpu_host host = {
     .record_work = gb_record_gpu_work,
     .record_health = gb_record_gpu_health,
     .at_immediate_exit = gb_job_at_immediate_exit,
+    .redirect_clients = gb_redirect_cupti_clients,
     .graphs = &gb_cuda_graph_events,
 };
 

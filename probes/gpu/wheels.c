@@ -10,14 +10,14 @@
 
 #include "probes/loader/modules.h"
 #include "probes/recorder/job.h"
+#include "probes/spool/gpu.h"
 
-#define CUPTI "libcupti.so.13"
 #define PACKAGES "-packages/"
 
 /* Looks in the first `length` bytes of `folder`, and leaves what it finds in `found`. */
 static bool search_folder(const char *folder, size_t length, char found[PATH_MAX])
 {
-    return snprintf(found, PATH_MAX, "%.*s/nvidia/cu13/lib/" CUPTI, (int)length, folder) <
+    return snprintf(found, PATH_MAX, "%.*s/nvidia/cu13/lib/" GB_CUPTI_SONAME, (int)length, folder) <
                PATH_MAX &&
            access(found, R_OK) == 0;
 }
@@ -63,7 +63,7 @@ static int search_beside_extension(struct dl_phdr_info *module, size_t size, voi
 void gb_prefer_wheel_cupti(void)
 {
     static char found[PATH_MAX];
-    if (dlopen(CUPTI, RTLD_LAZY | RTLD_NOLOAD) == NULL &&
+    if (dlopen(GB_CUPTI_SONAME, RTLD_LAZY | RTLD_NOLOAD) == NULL &&
         dlsym(RTLD_DEFAULT, "Py_IsInitialized") != NULL &&
         (search_python_path(found) || search_environment_of(gb_job_arguments()[0], found) ||
          search_environment_of((const char *)getauxval(AT_EXECFN), found) ||

@@ -5,7 +5,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "probes/base/strings.h"
 #include "probes/loader/dynamic.h"
 #include "probes/loader/modules.h"
 
@@ -38,7 +37,8 @@ static bool is_read_only(const struct dl_phdr_info *module, uintptr_t slot)
 }
 
 static bool find_in_table(const struct dl_phdr_info *module, Elf64_Sxword table_tag,
-                          Elf64_Sxword size_tag, const char *prefix, gb_import *import)
+                          Elf64_Sxword size_tag, const char *wanted, size_t length,
+                          gb_import *import)
 {
     const Elf64_Rela *table = gb_dynamic_table(module, table_tag);
     const Elf64_Sym *symbols = gb_dynamic_table(module, DT_SYMTAB);
@@ -52,7 +52,7 @@ static bool find_in_table(const struct dl_phdr_info *module, Elf64_Sxword table_
         if (type != CALL_SLOT && type != ADDRESS_SLOT)
             continue;
         const char *name = names + symbols[ELF64_R_SYM(table[i].r_info)].st_name;
-        if (!starts_with(name, prefix))
+        if (strncmp(name, wanted, length) != 0)
             continue;
         uintptr_t slot = module->dlpi_addr + table[i].r_offset;
         *import = (gb_import){name, (void **)slot, is_read_only(module, slot)};
@@ -61,10 +61,22 @@ static bool find_in_table(const struct dl_phdr_info *module, Elf64_Sxword table_
     return false;
 }
 
+/* Compares the first `length` bytes of each name. */
+static bool find(const struct dl_phdr_info *module, const char *wanted, size_t length,
+                 gb_import *import)
+{
+    return find_in_table(module, DT_JMPREL, DT_PLTRELSZ, wanted, length, import) ||
+           find_in_table(module, DT_RELA, DT_RELASZ, wanted, length, import);
+}
+
 bool gb_import_find(const struct dl_phdr_info *module, const char *prefix, gb_import *import)
 {
-    return find_in_table(module, DT_JMPREL, DT_PLTRELSZ, prefix, import) ||
-           find_in_table(module, DT_RELA, DT_RELASZ, prefix, import);
+    return find(module, prefix, strlen(prefix), import);
+}
+
+bool gb_import_find_exactly(const struct dl_phdr_info *module, const char *name, gb_import *import)
+{
+    return find(module, name, strlen(name) + 1, import);
 }
 
 static int describe_if_holder(struct dl_phdr_info *module, size_t size, void *context)

@@ -14,6 +14,7 @@ typedef struct gb_import {
 
 /* Finds the module's first import whose name starts with `prefix`. */
 bool gb_import_find(const struct dl_phdr_info *module, const char *prefix, gb_import *import);
+bool gb_import_find_exactly(const struct dl_phdr_info *module, const char *name, gb_import *import);
 
 /* Describes a slot in any module's data, such as a vtable's. Returns false if none holds it. */
 bool gb_import_at(void **slot, gb_import *import);

@@ -8,4 +8,7 @@
 /* Lies beside the probe, where it was built with a CUDA toolkit. */
 #define GB_CUPTI_LIBRARY "libgraphbloat-cupti.so"
 
+/* The only CUPTI that it works with. */
+#define GB_CUPTI_SONAME "libcupti.so.13"
+
 #endif

@@ -145,6 +145,7 @@ CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle handle)
     if (handle != (CUpti_SubscriberHandle)&subscriber)
         return CUPTI_ERROR_INVALID_PARAMETER;
     stand_in_tool = NULL;
+    memset(wanted_callbacks, 0, sizeof wanted_callbacks);
     return CUPTI_SUCCESS;
 }
 

@@ -9,7 +9,7 @@ BUILD_STAND_IN = mkdir -p $(@D) && $(COMPILE) $(STAND_IN_FLAGS) -MF $@.d $< -o $
 AS_LIBRARY = -shared -fPIC -Wl,-soname,$(@F),--default-symver
 
 cupti-stand-ins: $(addprefix $(CUPTI_STAND_INS)/,libcupti.so.13 libcudart.so.13 launches \
-                     captured-O0 captured-O2)
+                     captured-O0 captured-O2 later_profiler.so)
 
 $(CUPTI_STAND_INS)/driver_calls.inc:
 	@mkdir -p $(@D)
@@ -26,6 +26,9 @@ $(CUPTI_STAND_INS)/libcupti.so.13: tests/cupti/cupti.c $(STAND_IN_DRIVER) \
 
 $(CUPTI_STAND_INS)/libcudart.so.13: tests/cupti/runtime.c $(STAND_IN_DRIVER)
 	$(BUILD_STAND_IN) $(AS_LIBRARY) $(STAND_IN_DRIVER)
+
+$(CUPTI_STAND_INS)/later_profiler.so: tests/cupti/later_profiler.c $(CUPTI_STAND_INS)/libcupti.so.13
+	$(BUILD_STAND_IN) -shared -fPIC $(CUPTI_STAND_INS)/libcupti.so.13
 
 $(CUPTI_STAND_INS)/launches: tests/cupti/launches.c $(STAND_IN_DRIVER) probes/include/graphbloat.h
 	$(BUILD_STAND_IN) -g $(STAND_IN_DRIVER)

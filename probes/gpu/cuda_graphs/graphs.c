@@ -29,6 +29,7 @@ typedef struct executable {
 /* CUDA does not work in a forked child, which therefore never takes the lock. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static gb_handles graphs, executables;
+static _Atomic bool has_recorded;
 
 /* Returns zeroed memory that `handles` holds under `handle`, or NULL. */
 static void *keep(gb_handles *handles, const void *handle, size_t size)
@@ -73,6 +74,7 @@ static void opened(const void *handle, const void *original, gb_site site)
         *fresh = (graph){.recorded.runtime = "cuda-graphs", .site = site, .references = 1};
         fresh->size = model != NULL ? model->size - model->removed : 0;
         fresh->is_recorded = is_recorded;
+        has_recorded |= is_recorded;
         if (is_recorded)
             gb_record_graph_open(&fresh->recorded, site);
     }
@@ -174,6 +176,13 @@ static void launched(const gb_cuda_launch *launch)
     gb_record_run(&run, end_ns, seen.newest, graph_size);
 }
 
+static void unwatched(void)
+{
+    if (has_recorded)
+        gb_record_inconclusive(GB_REASON_UNOBSERVED,
+                               "CUDA graphs were watched for only a part of the job");
+}
+
 const gb_cuda_graphs gb_cuda_graph_events = {
     .opened = opened,
     .destroyed = destroyed,
@@ -182,4 +191,5 @@ const gb_cuda_graphs gb_cuda_graph_events = {
     .instantiated = instantiated,
     .executable_destroyed = executable_destroyed,
     .launched = launched,
+    .unwatched = unwatched,
 };

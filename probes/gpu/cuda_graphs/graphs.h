@@ -25,6 +25,8 @@ typedef struct gb_cuda_graphs {
     void (*instantiated)(const void *executable, const void *graph, uint64_t took_ns, gb_site site);
     void (*executable_destroyed)(const void *executable);
     void (*launched)(const gb_cuda_launch *launch);
+    /* No more will be told. A job that uses graphs can then not be called clean. */
+    void (*unwatched)(void);
 } gb_cuda_graphs;
 
 extern const gb_cuda_graphs gb_cuda_graph_events;

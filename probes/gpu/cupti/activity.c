@@ -27,10 +27,12 @@ static size_t enabled_kinds;
  * only when the wall clock is set. Giving CUPTI our clock would change it for the job too. */
 static _Atomic uint64_t clock_offset_ns;
 
-/* A profiler that starts later can take the buffers or turn records off, and CUPTI does not tell.
+/* A profiler that handover.h does not see can take the buffers or turn records off, unannounced.
  * Anything that may be an expected kernel is set against them, so a shortfall is a lower bound. */
 static _Atomic uint64_t kernels_expected, kernels_accounted_for;
-static _Atomic int buffers_being_read;
+static _Atomic int buffers_lent, buffers_being_read;
+static _Atomic bool was_taken;
+static _Atomic bool has_skipped; /* the rest of a buffer, which explains a shortfall too */
 
 static bool compare_clocks(void)
 {
@@ -146,6 +148,7 @@ static uint64_t read_buffer(uint8_t *buffer, size_t size)
     }
     if (result == CUPTI_ERROR_MAX_LIMIT_REACHED)
         return lost;
+    has_skipped = true;
     if (result != CUPTI_ERROR_INVALID_KIND)
         gb_cupti_succeeded("cuptiActivityGetNextRecord", result);
     return lost + 1;
@@ -170,22 +173,41 @@ void gb_activity_expect_kernel(void)
     kernels_expected++;
 }
 
+static uint64_t kernels_due(uint64_t expected)
+{
+    uint64_t accounted_for = kernels_accounted_for;
+    return expected > accounted_for ? expected - accounted_for : 0;
+}
+
+/* Records that are due lie in our buffers. One more is allowed for those that are yet to be made.
+ * Once they go elsewhere, a flush would call the other profiler's functions. */
 void gb_activity_flush(void)
 {
-    if (GB_CUPTI(cuptiActivityFlushAll, 0))
-        ask_for_drops();
+    uint64_t expected = kernels_expected;
+    if (was_taken || !GB_CUPTI(cuptiActivityFlushAll, 0))
+        return;
+    ask_for_drops();
+    uint64_t room = (uint64_t)(buffers_lent + 1) * (BUFFER_SIZE / sizeof(CUpti_ActivityKernel10));
+    if (kernels_due(expected) > room && !has_skipped) {
+        was_taken = true;
+        gb_cupti_was_taken();
+    }
 }
 
 void gb_activity_flush_all(void)
 {
     uint64_t expected = kernels_expected;
-    if (!GB_CUPTI(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED))
-        return;
-    ask_for_drops();
+    if (!was_taken) {
+        if (!GB_CUPTI(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED))
+            return;
+        ask_for_drops();
+    }
     while (buffers_being_read > 0) /* CUPTI's own thread may be delivering one */
         sched_yield();
-    uint64_t accounted_for = kernels_accounted_for;
-    record_drops(expected > accounted_for ? expected - accounted_for : 0);
+    uint64_t missing = kernels_due(expected);
+    if (missing > 0 && !has_skipped)
+        gb_cupti_was_taken();
+    record_drops(missing);
 }
 
 /* Without a buffer, CUPTI drops records and counts them. malloc's alignment is enough for it. */
@@ -195,6 +217,7 @@ static void CUPTIAPI provide_buffer(uint8_t **buffer, size_t *size, size_t *most
     *buffer = calloc(1, BUFFER_SIZE);
     *size = *buffer != NULL ? BUFFER_SIZE : 0;
     *most_records = 0;
+    buffers_lent += *buffer != NULL;
 }
 
 static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
@@ -211,6 +234,7 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
         ask_for_drops();
         buffers_being_read--;
     }
+    buffers_lent -= buffer != NULL;
     free(buffer);
 }
 

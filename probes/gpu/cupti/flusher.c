@@ -51,7 +51,7 @@ static void *keep_flushing(void *unused)
 /* May run in a signal handler, in a vfork child, or under one of the driver's locks. So the other
  * thread does the work, and this one waits for a while only. A second call comes after CUDA's own
  * exit handlers, and leaves CUPTI alone if it can. */
-static void finish(void)
+void gb_flusher_finish(void)
 {
     if (!gb_is_watching || getpid() != owner)
         return;
@@ -71,9 +71,9 @@ static void finish(void)
 bool gb_flusher_start(void)
 {
     owner = getpid();
-    if (sem_init(&wake_up, false, 0) != 0 || atexit(finish) != 0)
+    if (sem_init(&wake_up, false, 0) != 0 || atexit(gb_flusher_finish) != 0)
         return false;
-    gb_host->at_immediate_exit(finish);
+    gb_host->at_immediate_exit(gb_flusher_finish);
 
     sigset_t all, original; /* the job's signals are for the job's threads */
     pthread_t thread;
@@ -92,5 +92,5 @@ void gb_flusher_note_launch(void)
     if (!has_new_work)
         has_new_work = true;
     if (!has_launched && !atomic_exchange(&has_launched, true))
-        has_launched = atexit(finish) == 0;
+        has_launched = atexit(gb_flusher_finish) == 0;
 }

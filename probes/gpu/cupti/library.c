@@ -8,6 +8,7 @@
 #include "probes/gpu/cupti/activity.h"
 #include "probes/gpu/cupti/calls.h"
 #include "probes/gpu/cupti/flusher.h"
+#include "probes/gpu/cupti/handover.h"
 
 /* Versions are written xxyyzz. In these, the fields that activity.c reads lie in the same places:
  * compare the headers before you raise the limit. */
@@ -18,6 +19,8 @@ enum {
 
 const gb_gpu_host *gb_host;
 _Atomic bool gb_is_watching;
+
+static CUpti_SubscriberHandle subscriber;
 
 /* Only the first problem is told: later ones tend to follow from it. Returns false. */
 __attribute__((format(printf, 1, 2))) static bool report(const char *format, ...)
@@ -67,6 +70,7 @@ static void on_fatal_error(const CUpti_StateData *state)
 {
     const char *message = state->notification.message;
     gb_is_watching = false;
+    gb_host->graphs->unwatched();
     report("CUPTI gave up with error %d: %s", (int)state->notification.result,
            message != NULL ? message : "it gave no reason");
 }
@@ -86,6 +90,32 @@ static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpt
         on_fatal_error(data);
 }
 
+void gb_cupti_was_taken(void)
+{
+    report("another profiler, such as torch.profiler, took CUPTI over, so the GPU's figures end "
+           "there. Run without it to see the whole job");
+}
+
+/* The job's own profiler must work as it does unwatched, so it gets CUPTI as if we had never been
+ * there. Its other threads wait here until then. */
+static void hand_over(void)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    if (!gb_is_watching)
+        return;
+    GB_KEEP_ERRNO;
+    pthread_mutex_lock(&lock);
+    if (gb_is_watching) {
+        gb_cupti_was_taken();
+        gb_host->graphs->unwatched();
+        gb_activity_disable();
+        gb_flusher_finish();
+        GB_CUPTI(cuptiUnsubscribe, subscriber);
+        gb_is_watching = false;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
 static void stop_watching(void)
 {
     gb_is_watching = false;
@@ -102,7 +132,6 @@ GB_EXPORT gb_cupti_entry gb_cupti_start;
 /* Subscribing comes first: it is how CUPTI's clients learn of each other. */
 void gb_cupti_start(const gb_gpu_host *host)
 {
-    CUpti_SubscriberHandle subscriber;
     gb_host = host;
     if (!has_known_layouts() || !GB_CUPTI(cuptiSubscribe, &subscriber, on_callback, NULL))
         return;
@@ -111,6 +140,7 @@ void gb_cupti_start(const gb_gpu_host *host)
         gb_calls_enable(subscriber) && gb_activity_enable() && start_threads()) {
         gb_is_watching = true;
         host->record_health(0, NULL);
+        gb_handover_prepare(hand_over);
         return;
     }
     gb_activity_disable();
