@@ -1,5 +1,5 @@
 /* The fuzz targets. Each takes any bytes at all, and aborts if the product breaks a promise.
- * `make fuzz` gives them to libFuzzer, and tests/unit/collect/fuzz_test.c replays tests/fuzz/cases/. */
+ * `make fuzz` gives them to libFuzzer, and the unit tests replay tests/fuzz/cases/. */
 #ifndef TESTS_FUZZ_TARGETS_H
 #define TESTS_FUZZ_TARGETS_H
 

@@ -67,7 +67,7 @@ def test_a_cpp_exception_passes_through_a_hook_and_frees_its_lock():
 
 def test_the_recorder_passes_thread_sanitizer(plugin):
     """The probe and the job are both built with it, and the job's own race shows that it is on."""
-    folders = ["generic", "loader", "recorder", "spool", "stacks"]
+    folders = ["base", "cpython", "generic", "loader", "recorder", "spool", "stacks"]
     sources = [path for name in folders for path in sorted((ROOT / "probes" / name).glob("*.c"))]
     flags = ["-fsanitize=thread", "-g1", "-O1", f"-I{ROOT}"]
     shared = ["-shared", "-fPIC", "-fvisibility=hidden", "-Wl,-z,defs"]

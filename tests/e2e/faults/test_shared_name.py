@@ -2,10 +2,11 @@
 
 import contextlib
 import json
+import os
 
 import pytest
 from fault_checks import RUNS_PER_NODE, WAYS, assert_exact, await_pause, files, resume, run_unharmed
-from harness import assert_refused, graphbloat, reasons, rendered, started
+from harness import assert_refused, eventually, graphbloat, reasons, rendered, started
 
 IN_USE = "a running job is using it"
 
@@ -39,6 +40,7 @@ def test_of_jobs_that_start_together_just_one_gets_the_name(steps, way, attempt)
 def test_each_report_during_a_run_shows_the_job_up_to_some_moment(job, way):
     rounds, nodes, seen = 10, 100, 0
     with started(*way, *job, *["pause", f"train={nodes}"] * rounds, "pause") as process:
+        eventually(lambda: os.path.exists("graphbloat.db"))  # it is named once the job has started
         for _ in range(rounds):
             await_pause(process)
             resume(process)

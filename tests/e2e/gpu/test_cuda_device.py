@@ -44,7 +44,7 @@ def test_every_op_and_kernel_agrees_with_the_cpu():
     launched = {call.split()[-1] for call in calls_in(result.stderr) if "LaunchKernel" in call}
     assert launched == set(re.findall(r" mf_kernel_([A-Z]\w+)", execute("nm", DEVICE).stdout))
 
-    sources = "".join(path.read_text() for path in (ROOT / "runtime/ops").glob("*.c"))
+    sources = "".join(path.read_text() for path in (ROOT / "runtime/ops").rglob("*.c"))
     ops = set(re.findall(r'^[A-Z_]+\(mf_\w+,\s+"(\w+)"', sources, re.MULTILINE))
     assert len(ops) > 60
     assert {op for (op,) in query("SELECT DISTINCT op FROM births")} == ops
