@@ -14,8 +14,10 @@ void *gb_find_original(void *_Atomic *cached, const char *symbol)
 {
     GB_KEEP_ERRNO;
     void *function = gb_find_symbol(symbol);
-    if (function != NULL)
-        return *cached = function;
+    if (function != NULL) {
+        *cached = function;
+        return function;
+    }
     dprintf(STDERR_FILENO, "graphbloat: %s was called, but no loaded library defines it\n", symbol);
     return return_nothing;
 }
