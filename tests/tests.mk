@@ -1,6 +1,6 @@
 # Tests and lint. Included by the Makefile at the top.
 
-.PHONY: test quick lint format test-packages
+.PHONY: test quick lint format prepare downloads test-packages test-programs lint-objects
 
 export PYTHONDONTWRITEBYTECODE := 1
 
@@ -34,9 +34,11 @@ build/venv/%/installed: tests/requirements-%.txt | test-packages
 	$(@D)/bin/pip install --quiet --disable-pip-version-check --requirement $<
 	@touch $@
 
+test-programs: all $(UNIT) device-tests
+
 # Runs the unit tests, and the end-to-end tests that $(1) selects. The tally has the last word.
 define run_tests
-	@$(MAKE) -s $(PARALLEL) all $(UNIT) device-tests
+	@$(MAKE) -s $(PARALLEL) test-programs
 	@rm -rf $(RESULTS) && mkdir -p $(RESULTS)
 	@status=0; \
 	CK_TAP_LOG_FILE_NAME=$(RESULTS)/unit.tap $(UNIT) || status=1; \
@@ -48,7 +50,7 @@ test: test-packages $(TOOLS)/installed $(FRAMEWORKS)/installed
 	@scripts/packages install browser
 	$(call run_tests,)
 
-SLOW := tensorflow or libtensorflow or functions or torch or jax or wheel or browser
+SLOW := tensorflow or libtensorflow or functions or torch or jax or wheel or browser or slow
 
 quick: test-packages $(TOOLS)/installed
 	$(call run_tests,-m 'not ($(SLOW))')
@@ -57,19 +59,26 @@ C_FOLDERS := probes report src runtime tests
 C_FILES = $(shell find $(C_FOLDERS) -name '*.[ch]' -o -name '*.cc' -o -name '*.cu')
 C_SOURCES = $(call sources_in,$(C_FOLDERS))
 PYTHON_SOURCES = $(shell find probes report src runtime scripts packaging -name '*.py')
-TENSORFLOW_HEADERS = -isystem $(wildcard $(FRAMEWORKS)/lib/*/site-packages/tensorflow/include)
+
+# Only these wait for the frameworks.
+TENSORFLOW_USERS := $(call objects_of,lint,tests/bench/libtensorflow.c \
+                                           tests/programs/tensorflow_c_api.c)
+$(TENSORFLOW_USERS): | $(FRAMEWORKS)/installed
+$(TENSORFLOW_USERS): LANGUAGE += -isystem $(FRAMEWORKS)/lib/*/site-packages/tensorflow/include
+
+lint-objects: $(call objects_of,lint,$(C_SOURCES))
 
 build/objects/lint/%.o: %.c .clang-tidy
 	@mkdir -p $(@D)
-	clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) $(TENSORFLOW_HEADERS) 2>$@.log || \
+	clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) 2>$@.log || \
 	    { cat $@.log; exit 1; }
-	$(COMPILE) $(TENSORFLOW_HEADERS) -Werror -c $< -o $@
+	$(COMPILE) -g0 -Werror -c $< -o $@
 
-lint: test-packages $(TOOLS)/installed $(FRAMEWORKS)/installed
+lint: test-packages $(TOOLS)/installed
 	@scripts/packages install lint
 	python3 scripts/include_cycles.py $(C_FOLDERS)
 	@clang-format --dry-run --Werror $(C_FILES)
-	@$(MAKE) -s -k $(PARALLEL) $(call objects_of,lint,$(C_SOURCES))
+	@$(MAKE) -s -k $(PARALLEL) lint-objects
 	$(TOOLS)/bin/ruff check .
 	$(TOOLS)/bin/ruff format --check .
 	$(TOOLS)/bin/mypy $(PYTHON_SOURCES)
@@ -77,3 +86,11 @@ lint: test-packages $(TOOLS)/installed $(FRAMEWORKS)/installed
 format: $(TOOLS)/installed
 	@clang-format -i $(C_FILES)
 	$(TOOLS)/bin/ruff format --quiet .
+
+downloads: $(FRAMEWORKS)/installed $(TOOLS)/installed
+
+# All that CI installs and compiles, at once: pip uses one core, and often waits. apt goes first,
+# since it cannot run twice at a time.
+prepare: cuda-toolkit
+	@scripts/packages install build test browser lint wheel
+	@$(MAKE) -s -j$$(($$(nproc) + 1)) downloads test-programs lint-objects wheel-files-$(MANYLINUX)

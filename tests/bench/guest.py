@@ -1,6 +1,7 @@
-"""What watching costs in jobs of unusual shapes: many lines, or a profiler in the same process."""
+"""What watching costs in jobs of unusual shapes: many lines, a large argument, another profiler."""
 
 import re
+import statistics
 
 from overhead import PRELOADED, jobs, median, whole_job
 from racing import BUILD, HERE, PYTHON, row
@@ -12,12 +13,16 @@ MINIFLOW = [
 ]
 
 
+def loop_seconds(used):
+    return float(re.search(r"^loop (\S+)", used.output, re.MULTILINE)[1])
+
+
 def cost_of_sites(runtime, sites):
     """The CPU seconds of the job's loop, of the collector, and of a report."""
     with folder() as scratch:
         script = [PYTHON, HERE / "many_sites.py", runtime, sites]
         used = whole_job(*PRELOADED, *MINIFLOW, *script, at=scratch)
-        used.loop = float(re.search(r"^loop (\S+)", used.output, re.MULTILINE)[1])
+        used.loop = loop_seconds(used)
         used.collector = used.cpu - used.own_cpu
         used.report = whole_job(GRAPHBLOAT, "report", "-o", "report", at=scratch).cpu
     return used
@@ -42,6 +47,13 @@ def sites(runtime):
     return f"{runtime} sites", measure
 
 
+def large_argument():
+    job = [PYTHON, HERE / "large_argument.py"]
+    found = jobs(5, watched=[*PRELOADED, *job], bare=job)
+    times = (statistics.median(map(loop_seconds, side)) for side in (found.watched, found.bare))
+    return [row("JAX compiles with a large static argument", *times, 1 / 1.25)]
+
+
 def memray():
     """memray patches every library again at each dlopen."""
     (package,) = BUILD.parent.glob("venv/profilers/lib/*/site-packages")
@@ -55,4 +67,5 @@ def memray():
 def benchmarks():
     yield sites("miniflow")
     yield sites("torch")
+    yield "a large argument", large_argument
     yield "memray", memray

@@ -54,6 +54,7 @@ def numbers_in(text):
     return [float(number) for number in re.findall(r"-?\d+(?:\.\d+)?", text)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "form"),
     [(name, "fixed") for name in EXAMPLES] + [(name, "naive") for name in EXAMPLES[1:]],

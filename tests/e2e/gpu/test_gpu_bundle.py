@@ -10,6 +10,8 @@ import pytest
 import stand_in_gpu
 from harness import BUILD, ROOT, building, execute, make_command, output_of
 
+pytestmark = pytest.mark.slow
+
 ARCHIVE = BUILD / "graphbloat-gpu.tar.gz"
 NO_DEVICE = {"CUDA_VISIBLE_DEVICES": "", "PYTHON": sys.executable}
 NO_TOOLKIT = ("CUDA_HOME=", "CUDA_WHEELS=build/no-wheels")

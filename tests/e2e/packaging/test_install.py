@@ -115,6 +115,7 @@ def test_the_manual_page_names_every_command_option_and_variable():
     assert variables and [name for name in variables if name not in page] == []
 
 
+@pytest.mark.slow
 def test_the_package_satisfies_lintian_and_names_what_it_needs(monkeypatch):
     monkeypatch.setenv("DEBFULLNAME", "Package Test")
     monkeypatch.setenv("DEBEMAIL", "test@example.org")
@@ -131,7 +132,7 @@ def test_the_package_satisfies_lintian_and_names_what_it_needs(monkeypatch):
 def test_both_ways_of_installing_outlive_the_clone(python):
     clone, prefix, root = (Path(name).resolve() for name in ("clone", "my prefix", "root"))
     output_of("git", "clone", "-q", ROOT.as_uri(), clone)
-    quickly = ("CFLAGS=-O1", "VECTORISE=", "CUDA_HOME=none")
+    quickly = ("CFLAGS=-O0", "VECTORISE=", "CUDA_HOME=none")
     output_of(*make_command("install", "deb", f"PREFIX={prefix}", *quickly, tree=clone))
     (package,) = clone.glob("build/graphbloat_*.deb")
     output_of("dpkg-deb", "--extract", package, root)

@@ -20,7 +20,16 @@ check-gcc-10: $(TOOLCHAIN)/installed
 	@$(TOOLCHAIN_PREFIX)gcc $(LANGUAGE) -fsyntax-only -Werror=implicit-function-declaration \
 	    $(RUNTIME_SOURCES) $(EXAMPLE_SOURCES)
 
-test-portable: test-packages $(TOOLS)/installed $(FRAMEWORKS)/installed wheel check-gcc-10 \
-               $(PORTABLE)/oldest/installed $(PORTABLE)/back-end/installed
+# It has its frames read by the offsets that it publishes.
+NEWEST_PYTHON := $(call pythons_of,$(lastword $(OTHER_PYTHONS)))
+
+PORTABLE_DOWNLOADS := $(TOOLCHAIN)/installed $(PORTABLE)/oldest/installed \
+                      $(PORTABLE)/back-end/installed $(NEWEST_PYTHON)
+downloads: $(PORTABLE_DOWNLOADS)
+
+test-portable: test-packages $(TOOLS)/installed $(FRAMEWORKS)/installed $(PORTABLE_DOWNLOADS) \
+               wheel check-gcc-10
 	@$(MAKE) -s $(PARALLEL) all
 	$(PYTEST) tests/e2e/packaging/portable/test_*.py
+	$(PYTEST) tests/e2e/guest/test_python_code.py tests/e2e/stacks/test_python_stacks.py \
+	    -m 'not ($(SLOW))' --python=$(NEWEST_PYTHON)

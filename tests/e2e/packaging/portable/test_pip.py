@@ -86,7 +86,7 @@ def test_the_wheel_finds_the_bloat_in_a_pytorch_script(prefix, python):
 def test_a_build_from_a_git_url_outlives_the_clone(python):
     clone = Path("clone").resolve()
     output_of("git", "clone", "-q", ROOT, clone)
-    prefix = install_in_venv(f"git+{clone.as_uri()}", Path("env").resolve(), CFLAGS="-O1")
+    prefix = install_in_venv(f"git+{clone.as_uri()}", Path("env").resolve(), CFLAGS="-O0")
     shutil.rmtree(clone)
     output_of(prefix / "bin/graphbloat", "run", python, shutil.copy(TRAINING, "."))
     assert_bloat_in(TRAINING)
