@@ -1,5 +1,6 @@
 #include "src/collect/spool/stream.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -69,14 +70,17 @@ static void leave_segment(stream *from)
 }
 
 /* Maps the current segment, skipping any that are missing. Returns false if the writer has not
- * begun another. */
-static bool enter_segment(stream *from)
+ * begun another, or if a running job's folder is shut for now. */
+static bool enter_segment(stream *from, bool is_live)
 {
     for (int missing = 0; from->mapping == NULL; missing++) {
         if (from->segment >= from->page->segments || missing == MOST_MISSING_SEGMENTS)
             return false;
+        errno = 0;
         from->mapping =
             spool_map(from->home, segment_name(from, from->segment).text, GB_SEGMENT_SIZE, false);
+        if (from->mapping == NULL && errno == EACCES && is_live)
+            return false;
         if (from->mapping == NULL) {
             from->has_gaps = true;
             leave_segment(from);
@@ -88,7 +92,7 @@ static bool enter_segment(stream *from)
 bool stream_next(stream *from, bool is_live, record *next)
 {
     size_t hole = 0;
-    while (enter_segment(from)) {
+    while (enter_segment(from, is_live)) {
         if (from->offset > GB_SEGMENT_SIZE - HEADER_SIZE) {
             leave_segment(from);
             continue;
