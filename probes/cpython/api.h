@@ -11,6 +11,7 @@
 
 typedef struct py_object py_object;
 typedef struct py_method py_method;
+typedef int py_trace_function(py_object *self, py_object *frame, int event, py_object *argument);
 
 typedef struct py_api {
 #define REQUIRED(name, type) __typeof__(type) *name;

@@ -2,136 +2,165 @@
 
 #include <stdlib.h>
 
+#include "probes/base/index.h"
+#include "probes/base/readable.h"
 #include "probes/cpython/objects.h"
-#include "probes/spool/hash.h"
+#include "probes/cpython/referents.h"
 
 enum {
-    TRAVERSE_WORD = 23 /* the place of tp_traverse in a type, in every build with a GIL */
+    GENERATIONS = 3,
+    LINK_TAGS = 3,
+    MOST_REFERENTS = 4096, /* read of one object. The rest then seem to be held from outside. */
+    OBJECTS_FOR_WEAKREFS = 50 * 1000,
 };
 
-typedef int visitor(py_object *referent, void *context);
-typedef int traverser(py_object *object, visitor *visit, void *context);
+/* PyGC_Head, which lies just before a tracked object. Python 3.7's is a word longer. */
+typedef struct gc_link {
+    uintptr_t next;
+    uintptr_t previous;
+} gc_link;
+
+typedef struct gc_generation {
+    gc_link head;
+    int threshold;
+    int count;
+} gc_generation;
 
 typedef struct entry {
     py_object *object;
-    uint32_t outside; /* the references to it that no tracked object accounts for */
+    uint32_t outside; /* the references to it that the other entries do not account for */
     bool is_reached;
+    struct entry *next_to_visit;
 } entry;
 
-/* Every object that the collector tracks. Nothing may allocate in Python while it is in use. */
-typedef struct heap {
+/* Nothing may allocate in Python while it is in use. */
+typedef struct window {
     entry *entries;
+    size_t count;
     size_t capacity;
-    py_object **frontier;
-    size_t frontier_count;
-} heap;
+    word_index by_address;
+    entry *to_visit;
+    size_t referents; /* read of the current object */
+} window;
 
-/* Returns the object's entry, or the empty one where it would go. */
-static entry *find(const heap *all, const py_object *object)
+static const gc_link *follow(uintptr_t link)
 {
-    size_t index = gb_hash(0, (uintptr_t)object) & (all->capacity - 1);
-    while (all->entries[index].object != NULL && all->entries[index].object != object)
-        index = (index + 1) & (all->capacity - 1);
-    return &all->entries[index];
+    return (const gc_link *)(link & ~(uintptr_t)LINK_TAGS);
 }
 
-static void visit_referents(py_object *object, visitor *visit, heap *all)
+static bool is_list_head(const gc_link *head)
 {
-    traverser *traverse = ((traverser **)py_type_of(object))[TRAVERSE_WORD];
-    if (traverse != NULL)
-        traverse(object, visit, all);
+    return gb_is_readable((uintptr_t)follow(head->next)) &&
+           follow(follow(head->next)->previous) == head;
 }
 
-static int account_for(py_object *referent, void *all)
+/* A new list is the youngest generation's last object, so its link leads to that one's head. */
+static const gc_generation *find_generations(void)
 {
-    entry *known = find(all, referent);
-    known->outside -= known->object != NULL;
-    return 0;
+    bool has_known_links = !py.is_free_threaded && py.PyInterpreterState_Get != NULL;
+    py_object *newest = has_known_links ? py.Py_BuildValue("[]") : NULL;
+    if (newest == NULL)
+        return NULL;
+    const gc_generation *all = (const gc_generation *)follow(((const gc_link *)newest)[-1].next);
+    py.Py_DecRef(newest);
+    for (int i = 0; i < GENERATIONS; i++)
+        if (!is_list_head(&all[i].head))
+            return NULL;
+    return all;
+}
+
+static void enter(window *part, py_object *object)
+{
+    entry *new = &part->entries[part->count];
+    *new = (entry){object, py_reference_count(object), false, NULL};
+    part->count += index_put(&part->by_address, (uintptr_t)object, new);
+}
+
+static int account_for(py_object *referent, void *context)
+{
+    window *part = context;
+    entry *known = index_get(&part->by_address, (uintptr_t)referent);
+    if (known != NULL)
+        known->outside--;
+    return ++part->referents == MOST_REFERENTS;
 }
 
 static int reach(py_object *referent, void *context)
 {
-    heap *all = context;
-    entry *known = find(all, referent);
-    if (known->object != NULL && !known->is_reached) {
+    window *part = context;
+    entry *known = index_get(&part->by_address, (uintptr_t)referent);
+    if (known != NULL && !known->is_reached) {
         known->is_reached = true;
-        all->frontier[all->frontier_count++] = referent;
+        known->next_to_visit = part->to_visit;
+        part->to_visit = known;
     }
-    return 0;
+    return ++part->referents == MOST_REFERENTS;
 }
 
-static void mark_reachable(heap *all, py_object *list, ssize_t count)
+static void visit_referents(window *part, const entry *one, py_visitor *visit)
 {
-    for (ssize_t i = 0; i < count; i++) {
-        py_object *object = py.PyList_GetItem(list, i);
-        /* An object starts with its count of references, one of which is the list's. */
-        *find(all, object) = (entry){object, *(const uint32_t *)object - 1, false};
+    part->referents = 0;
+    py_visit_referents(one->object, visit, part);
+}
+
+static void mark_reachable(window *part)
+{
+    for (size_t i = 0; i < part->count; i++)
+        visit_referents(part, &part->entries[i], account_for);
+    for (size_t i = 0; i < part->count; i++)
+        if (part->entries[i].outside > 0)
+            reach(part->entries[i].object, part);
+    while (part->to_visit != NULL) {
+        const entry *next = part->to_visit;
+        part->to_visit = next->next_to_visit;
+        visit_referents(part, next, reach);
     }
-    for (ssize_t i = 0; i < count; i++)
-        visit_referents(py.PyList_GetItem(list, i), account_for, all);
-    for (size_t i = 0; i < all->capacity; i++)
-        if (all->entries[i].outside > 0)
-            reach(all->entries[i].object, all);
-    while (all->frontier_count > 0)
-        visit_referents(all->frontier[--all->frontier_count], reach, all);
 }
 
-/* NULL unless the program has imported gc, as the frameworks do: importing it runs bytecode. */
-static py_object *tracked_objects(void)
+/* Returns false if it cannot be done. Either way, call forget afterwards. */
+static bool reckon(window *part, size_t capacity)
 {
-    py_object *(*call)(py_object *, py_object *) = py_symbol("PyObject_CallObject");
-    py_object *get_objects = py_get(py_module("gc"), "get_objects");
-    if (py.is_free_threaded || !py_is(get_objects, "builtin_function_or_method"))
-        return NULL;
-    return py_keep(call(get_objects, NULL));
-}
-
-/* Returns false if it cannot be done. Either way, call forget_heap afterwards. */
-static bool reckon_heap(heap *all)
-{
-    py_object *list = tracked_objects();
-    size_t tracked = list != NULL ? py_count(list) : 0;
-    if (tracked == 0)
+    const gc_generation *all = find_generations();
+    *part = (window){.entries = malloc(capacity * sizeof(entry)), .capacity = capacity};
+    if (all == NULL || part->entries == NULL)
         return false;
-    all->capacity = 1;
-    while (2 * all->capacity < 3 * tracked)
-        all->capacity *= 2;
-    all->entries = calloc(all->capacity, sizeof *all->entries);
-    all->frontier = calloc(tracked, sizeof(py_object *));
-    if (all->entries == NULL || all->frontier == NULL)
-        return false;
-    mark_reachable(all, list, (ssize_t)tracked);
+    for (const gc_generation *one = all; one < all + GENERATIONS; one++)
+        for (const gc_link *link = follow(one->head.previous);
+             link != &one->head && part->count < capacity; link = follow(link->previous))
+            enter(part, (py_object *)(link + 1));
+    mark_reachable(part);
     return true;
 }
 
-static void forget_heap(heap *all)
+static void forget(window *part)
 {
-    free(all->entries);
-    free(all->frontier);
+    free(part->entries);
+    free(part->by_address.slots);
 }
 
 size_t gb_python_count_reachable(py_object *const *weakrefs, size_t count)
 {
     PY_SCOPE(scope);
-    heap all = {0};
+    window part = {0};
     size_t reachable = 0;
-    if (py_scope_open(&scope) && reckon_heap(&all))
+    if (py_scope_open(&scope) && reckon(&part, OBJECTS_FOR_WEAKREFS))
         for (size_t i = 0; i < count; i++) {
             py_object *referent = py_referent(weakrefs[i]);
-            const entry *known = find(&all, referent);
-            reachable += referent != NULL && (known->object == NULL || known->is_reached);
+            const entry *known = index_get(&part.by_address, (uintptr_t)referent);
+            reachable += referent != NULL && (known == NULL || known->is_reached);
         }
-    forget_heap(&all);
+    forget(&part);
     return reachable;
 }
 
-void gb_python_visit_garbage(void (*visit)(const py_object *garbage, void *context), void *context)
+void gb_python_visit_newest(size_t count,
+                            void (*visit)(py_object *object, gb_standing standing, void *context),
+                            void *context)
 {
-    PY_SCOPE(scope);
-    heap all = {0};
-    if (py_scope_open(&scope) && reckon_heap(&all))
-        for (const entry *one = all.entries; one < all.entries + all.capacity; one++)
-            if (one->object != NULL && !one->is_reached)
-                visit(one->object, context);
-    forget_heap(&all);
+    window part;
+    if (reckon(&part, count))
+        for (const entry *one = part.entries; one < part.entries + part.count; one++)
+            if (!one->is_reached || one->outside > 0)
+                visit(one->object, one->is_reached ? GB_HELD_FROM_OUTSIDE : GB_GARBAGE, context);
+    forget(&part);
 }

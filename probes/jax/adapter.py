@@ -6,6 +6,7 @@ the jitted call that needed it returns. JAX's own monitoring event is the cross-
 
 from __future__ import annotations
 
+import atexit
 import re
 import sys
 import threading
@@ -14,6 +15,7 @@ import types
 from collections.abc import Callable
 from typing import Any
 
+from probes.jax.arrays import sample
 from probes.jax.callee import callee_of, jax_frames, pmap_call
 from probes.jax.history import RUNTIME, History
 from probes.python import host
@@ -141,6 +143,8 @@ def arm() -> None:
     is_hooked = hooks.observe(compiler, "compile_or_get_cached", before=before_compile)
     hooks.observe(sys.modules.get("jax._src.util"), "clear_all_caches", before=history.clear)
     watch_calls()
+    host.sample_with(sample)
+    atexit.register(host.last_sample)
     listen = loaded("jax._src.monitoring", "register_event_duration_secs_listener")
     if listen is not None:
         listen(host.guarded(on_duration))

@@ -2,6 +2,7 @@
 
 #include "probes/base/guest.h"
 #include "probes/cpython/objects.h"
+#include "probes/python/arrays.h"
 #include "probes/python/isolated_call.h"
 #include "probes/python/runtimes.h"
 #include "probes/spool/hash.h"
@@ -135,6 +136,7 @@ static py_object *call_watched(py_object *function, py_object *arguments, py_obj
         py.PyErr_Fetch(&type, &exception, &traceback);
         uint64_t number = build_that_ran(watched, function, arguments, keywords, build_ns);
         gb_record_call(watched->builder, number, begin_ns, end_ns, build_ns);
+        arrays_count_call();
         py.PyErr_Restore(type, exception, traceback);
     }
     this_thread.is_in_call = false;

@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "probes/cpython/garbage.h"
+#include "probes/python/arrays.h"
 #include "probes/python/calls.h"
 #include "probes/python/isolated_call.h"
 #include "probes/python/runtimes.h"
 #include "probes/python/sources.h"
+#include "probes/stacks/autograph.h"
 #include "probes/stacks/python.h"
 
 #define HOST_FUNCTION(name)                                                               \
@@ -40,6 +42,23 @@ HOST_FUNCTION(site)
         return NULL;
     return py.Py_BuildValue("K", frame != py._Py_NoneStruct ? gb_python_site_of(frame)
                                                             : GB_SITE_UNKNOWN);
+}
+
+HOST_FUNCTION(site_of_lines)
+{
+    size_t count = (size_t)py.PyTuple_Size(arguments), read = 0;
+    gb_python_location *lines = calloc(count + 1, sizeof *lines);
+    PY_SCOPE(scope);
+    for (py_scope_open(&scope); lines != NULL && scope.is_open && read < count; read++) {
+        py_object *line = py_at(arguments, read);
+        const char *file = py_text(py_at(line, 0)), *function = py_text(py_at(line, 1));
+        lines[read] =
+            (gb_python_location){file != NULL ? file : "?", function != NULL ? function : "?",
+                                 (int)py_integer(py_at(line, 2))};
+    }
+    gb_site at = read > 0 ? gb_python_site_within(NULL, lines, read) : GB_SITE_UNKNOWN;
+    free(lines);
+    return py.Py_BuildValue("K", at);
 }
 
 HOST_FUNCTION(build)
@@ -103,6 +122,7 @@ static const py_method methods[] = {
     {"source", source, PY_ANY_ARGUMENTS, NULL},
     {"runtime_number", runtime_number, PY_ANY_ARGUMENTS, NULL},
     {"site", site, PY_ANY_ARGUMENTS, NULL},
+    {"site_of_lines", site_of_lines, PY_ANY_ARGUMENTS, NULL},
     {"build", build, PY_ANY_ARGUMENTS, NULL},
     {"fate", fate, PY_ANY_ARGUMENTS, NULL},
     {"use", use, PY_ANY_ARGUMENTS, NULL},
@@ -114,6 +134,11 @@ static const py_method methods[] = {
     {"timed", gb_host_timed, PY_ANY_ARGUMENTS, NULL},
     {"watch_calls", gb_host_watch_calls, PY_ANY_ARGUMENTS, NULL},
     {"note_build", gb_host_note_build, PY_ANY_ARGUMENTS, NULL},
+    {"sample_with", gb_host_sample_with, PY_ANY_ARGUMENTS, NULL},
+    {"last_sample", gb_host_last_sample, PY_ANY_ARGUMENTS, NULL},
+    {"array_bytes", gb_host_array_bytes, PY_ANY_ARGUMENTS, NULL},
+    {"site_bytes", gb_host_site_bytes, PY_ANY_ARGUMENTS, NULL},
+    {"site_pile", gb_host_site_pile, PY_ANY_ARGUMENTS, NULL},
     {0},
 };
 

@@ -11,8 +11,10 @@
 
 enum {
     TENSOR_STORAGE = 16, /* in TensorImpl */
-    STORAGE_SIZE = 48,   /* in StorageImpl */
-    TYPE_SLOTS = 4096,   /* PyTorch has about 700 */
+    TENSOR_AUTOGRAD = 24,
+    STORAGE_DATA = 16, /* in StorageImpl */
+    STORAGE_SIZE = 48,
+    TYPE_SLOTS = 4096, /* PyTorch has about 700 */
 };
 
 /* Nodes were owned by std::shared_ptr at first, and later by c10::intrusive_ptr. */
@@ -34,6 +36,9 @@ typedef struct type_info {
 
 static struct layout layout;
 static uint64_t (*peek_sequence_number)(void);
+static const torch_node *(*grad_fn_of)(const torch_tensor *const *tensor);
+static int64_t (*count_elements)(const torch_tensor *tensor);
+static py_object *const *tensor_class;
 static void (*note_death)(const torch_node *node);
 
 /* Only ever added to, so that a dying node finds its destructor with no lock. */
@@ -54,8 +59,11 @@ bool torch_learn_layout(void (*on_death)(const torch_node *node))
 {
     const type_info *node = gb_find_symbol("_ZTI" TORCH_NODE_TYPE);
     peek_sequence_number = gb_find_symbol("_ZN2at15sequence_number4peekEv");
+    grad_fn_of = gb_find_symbol("_ZN5torch8autograd4impl14grad_fn_unsafeERKN2at6TensorE");
+    count_elements = gb_find_symbol("_ZNK3c1010TensorImpl12numel_customEv");
+    tensor_class = gb_find_symbol("THPVariableClass");
     note_death = on_death;
-    if (node == NULL || peek_sequence_number == NULL)
+    if (node == NULL || peek_sequence_number == NULL || grad_fn_of == NULL)
         return false;
     for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++)
         if (strstr(name_of_base(node), layouts[i].base) != NULL)
@@ -101,6 +109,8 @@ static void name_type(node_type *type, const char *mangled)
     }
     type->is_leaf = strcmp(type->name, "AccumulateGrad") == 0;
     type->is_cast = strcmp(type->name, "ToCopyBackward0") == 0;
+    type->is_clone = strcmp(type->name, "CloneBackward0") == 0;
+    type->is_copy_slices = strcmp(type->name, "CopySlices") == 0;
     if (strcmp(type->name, "PyNode") == 0)
         strcpy(type->name, "autograd.Function");
 }
@@ -150,7 +160,29 @@ const void *torch_storage(const torch_tensor *tensor, uint64_t *bytes)
     const char *storage = *(const char *const *)((const char *)tensor + TENSOR_STORAGE);
     int64_t size = storage != NULL ? *(const int64_t *)(storage + STORAGE_SIZE) : 0;
     *bytes = (uint64_t)size;
-    return size > 0 ? storage : NULL;
+    return size > 0 ? *(const void *const *)(storage + STORAGE_DATA) : NULL;
+}
+
+/* In older versions, a flag for a borrowed tensor comes first. */
+const torch_tensor *torch_unwrap(const py_object *object)
+{
+    const torch_tensor *const *words = (const torch_tensor *const *)object + py_header_words();
+    if (tensor_class == NULL || *tensor_class == NULL ||
+        !py.PyType_IsSubtype(py_type_of(object), *tensor_class))
+        return NULL;
+    return (uintptr_t)words[0] > 1 ? words[0] : words[1];
+}
+
+/* PyTorch's function throws for an undefined tensor, which has no autograd part either. */
+const torch_node *torch_grad_fn(const torch_tensor *tensor)
+{
+    bool has_autograd = *(const void *const *)((const char *)tensor + TENSOR_AUTOGRAD) != NULL;
+    return has_autograd ? grad_fn_of(&tensor) : NULL;
+}
+
+int64_t torch_element_count(const torch_tensor *tensor)
+{
+    return count_elements != NULL ? count_elements(tensor) : -1;
 }
 
 uint64_t torch_sequence_number(void)

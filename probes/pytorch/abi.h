@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "probes/cpython/api.h"
+
 #define TORCH_SET_EDGE "_ZN5torch8autograd4impl17set_gradient_edgeERKN2at6TensorENS0_4EdgeE"
 #define TORCH_NODE_TYPE "N5torch8autograd4NodeE"
 
@@ -25,6 +27,8 @@ typedef struct node_type {
     void (*destructors[2])(torch_node *node);
     bool is_leaf; /* AccumulateGrad, which stands for a parameter and is not counted */
     bool is_cast; /* to another type or device */
+    bool is_copy_slices;
+    bool is_clone;
     char name[64];
 } node_type;
 
@@ -39,8 +43,18 @@ const torch_vector *torch_inputs(const torch_node *node);
 size_t torch_edge_count(const torch_vector *edges);
 const torch_node *torch_edge_at(const torch_vector *edges, size_t index); /* may be NULL */
 
-/* Returns what identifies the tensor's storage, or NULL if it has none. */
+/* Returns the address of the storage's memory, or NULL. Meta, fake and sparse tensors have none,
+ * nor has one that wraps others, as a DTensor does. */
 const void *torch_storage(const torch_tensor *tensor, uint64_t *bytes);
+
+/* Returns NULL unless the Python object is a tensor. Needs the GIL. */
+const torch_tensor *torch_unwrap(const py_object *object);
+
+/* Unlike Python's grad_fn, it makes no node for a view whose base has changed. May be NULL. */
+const torch_node *torch_grad_fn(const torch_tensor *tensor);
+
+/* Only for a plain tensor with a storage. Returns -1 if it is not known. */
+int64_t torch_element_count(const torch_tensor *tensor);
 
 /* Changes whenever the calling thread constructs a node. */
 uint64_t torch_sequence_number(void);

@@ -1,6 +1,6 @@
 /* Writes the sums of the sites that have changed to the spool: at every tick to begin with, then
  * ever more rarely, but at least every second in which a clock ticks. A kill loses only the rest.
- * The three that take a flush need the node table's lock. */
+ * Those that may flush need the node table's lock. */
 #ifndef GB_PYTORCH_FLUSH_H
 #define GB_PYTORCH_FLUSH_H
 
@@ -14,6 +14,10 @@ void flush_now(void);
 
 /* Takes the last flush. */
 void flush_and_close(void);
+
+/* Call it before counting a death. What Python frees as it shuts down was alive when the program
+ * ended, so this then takes the last flush. */
+bool flush_is_open(void);
 
 /* The session that this process's backward passes run in. Its graph has been recorded. */
 gb_session autograd_session(void);

@@ -3,7 +3,7 @@
 static void rise(growth_tracker *tracker, const growth_birth *birth)
 {
     gb_period *period = &tracker->periods[GB_PERIOD_CURRENT];
-    period->nodes = tracker->retained - tracker->base;
+    period->height = tracker->retained - tracker->base;
     period->stall = 0;
     period->deepenings += tracker->span > tracker->last_span;
     period->sums += tracker->is_sum;
@@ -18,7 +18,7 @@ static void rise(growth_tracker *tracker, const growth_birth *birth)
 
 static bool has_fallen(const growth_tracker *tracker)
 {
-    uint64_t height = tracker->periods[GB_PERIOD_CURRENT].nodes;
+    uint64_t height = tracker->periods[GB_PERIOD_CURRENT].height;
     return height > 0 && GB_FALL_ONE_IN * (tracker->base + height - tracker->retained) >= height;
 }
 
@@ -26,19 +26,19 @@ static void end_period(growth_tracker *tracker)
 {
     gb_period *period = &tracker->periods[GB_PERIOD_CURRENT];
     gb_period_role ending =
-        gb_is_consumed(period->nodes, period->consumed) ? GB_PERIOD_CONSUMED : GB_PERIOD_DROPPED;
+        gb_is_consumed(period->height, period->consumed) ? GB_PERIOD_CONSUMED : GB_PERIOD_DROPPED;
     tracker->times[ending]++;
     if (period->rises > tracker->periods[ending].rises)
         tracker->periods[ending] = *period;
     *period = (gb_period){0};
 }
 
-/* The last step's nodes count as retained only afterwards: a loop's variables hold them until now.
+/* What the last step made counts as retained only afterwards: a loop's variables hold it until now.
  * Returns whether the period rose. */
 static bool begin_step(growth_tracker *tracker, const growth_birth *birth)
 {
     gb_period *period = &tracker->periods[GB_PERIOD_CURRENT];
-    bool rises = tracker->retained > tracker->base + period->nodes;
+    bool rises = tracker->retained > tracker->base + period->height;
     tracker->is_changed |= period->rises > 0 || tracker->retained > tracker->base;
     if (rises)
         rise(tracker, birth);
@@ -56,35 +56,34 @@ static bool begin_step(growth_tracker *tracker, const growth_birth *birth)
     tracker->tick = birth->tick;
     tracker->step = tracker->step < UINT32_MAX ? tracker->step + 1 : 1;
     tracker->retained += tracker->fresh;
-    tracker->fresh = tracker->born = 0;
+    tracker->fresh = tracker->visits = 0;
     tracker->last_span = tracker->span;
     tracker->span = 0;
     tracker->is_sum = false;
     return rises;
 }
 
-bool growth_add(growth_tracker *tracker, const growth_birth *birth)
+bool growth_visit(growth_tracker *tracker, const growth_birth *birth)
 {
     bool rose = (birth->tick > tracker->tick || tracker->step == 0) && begin_step(tracker, birth);
-    tracker->born++;
-    tracker->fresh++;
+    tracker->visits++;
     tracker->span = birth->span > tracker->span ? birth->span : tracker->span;
     tracker->is_sum |= birth->is_sum;
     return rose;
 }
 
-void growth_remove(growth_tracker *tracker, uint32_t *step, growth_exit how)
+void growth_remove(growth_tracker *tracker, uint32_t *step, uint64_t amount, growth_exit how)
 {
     gb_period *period = &tracker->periods[GB_PERIOD_CURRENT];
     if (*step == 0)
         return;
     if (*step == tracker->step) {
-        tracker->fresh--;
+        tracker->fresh -= amount;
     } else {
-        tracker->retained--;
+        tracker->retained -= amount;
         tracker->is_changed |= period->rises > 0;
-        period->consumed += how == GROWTH_CONSUMED;
-        period->freed += how == GROWTH_FREED && growth_is_old(tracker, *step);
+        period->consumed += how == GROWTH_CONSUMED ? amount : 0;
+        period->freed += how == GROWTH_FREED && growth_is_old(tracker, *step) ? amount : 0;
     }
     *step = 0;
 }

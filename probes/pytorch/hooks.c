@@ -5,7 +5,7 @@
 #include "probes/loader/hook.h"
 #include "probes/pytorch/arming.h"
 #include "probes/pytorch/passes.h"
-#include "probes/pytorch/retainer_search.h"
+#include "probes/pytorch/search.h"
 
 #define EXECUTE                                                                                \
     "_ZN5torch8autograd6Engine7executeERKSt6vectorINS0_4EdgeESaIS3_EERKS2_IN2at6TensorESaIS9_" \
@@ -26,20 +26,16 @@ GB_HOOK(void, set_edge, TORCH_SET_EDGE, const torch_tensor *const *output, const
     real_set_edge()(output, edge);
 }
 
-/* A SavedVariable starts with the tensor that it holds, which is none if hooks have packed it. */
-static void note_saved(const torch_tensor *const *saved)
+/* A SavedVariable starts with the tensor that it holds. */
+GB_HOOK(void, save, SAVE "RKN2at6TensorEbb", const torch_tensor **saved,
+        const torch_tensor *const *tensor, bool is_output, bool on_view)
 {
-    if (!torch_is_armed())
-        return;
-    GB_KEEP_ERRNO;
-    node_table_add_saved(*saved);
-}
-
-GB_HOOK(void, save, SAVE "RKN2at6TensorEbb", void *saved, void *tensor, bool is_output,
-        bool on_view)
-{
+    uint64_t work = table.work;
     real_save()(saved, tensor, is_output, on_view);
-    note_saved(saved);
+    if (torch_is_armed()) {
+        GB_KEEP_ERRNO;
+        node_table_add_saved(*tensor, *saved, work);
+    }
 }
 
 GB_HOOK(void, evaluate, EVALUATE, void *engine, void *task, const torch_node *function,
@@ -74,12 +70,12 @@ GB_HOOK(torch_vector, execute_2, EXECUTE "b", void *engine, void *roots, void *g
 /* Every result passes here on its way to Python, in inference mode too, and with the GIL held. */
 static void before_wrapping(void)
 {
-    if (!torch_is_armed()) {
-        torch_consider_arming(false);
-    } else if (table.wants_search && pass_site() == NULL) {
-        GB_KEEP_ERRNO;
-        search_for_retainers();
-    }
+    if (!torch_is_armed() && !torch_consider_arming(false))
+        return;
+    site_stats *in_pass = pass_site();
+    storages_end_op(in_pass);
+    if (in_pass == NULL)
+        search_if_due();
 }
 
 GB_HOOK(void *, wrap_value, WRAP "N2at10TensorBaseE", void *tensor)

@@ -3,30 +3,24 @@
 #include <stdlib.h>
 
 #include "probes/base/guest.h"
-#include "probes/cpython/api.h"
 #include "probes/pytorch/flush.h"
 #include "probes/pytorch/site_stats.h"
 
 enum {
     MOST_PENDING = 16,
+    MOST_INNER_STORAGES = 4,
     MOST_USERS = 64,
+    MOST_NODES_SINCE_SLICE = 8,
 };
 
-/* Charged to the site that saved it first, for as long as any node holds it. */
-typedef struct storage {
-    const void *address;
-    uint64_t bytes;
-    uint64_t references;
-    site_stats *payer;
-} storage;
-
-node_table table = {.lock = PTHREAD_MUTEX_INITIALIZER};
+node_table table;
 
 /* An op saves its inputs before its node is born, and its outputs afterwards. */
 static GB_THREAD_LOCAL struct {
     uint64_t run_clock;
     const torch_node *last_born;
     uint64_t sequence_number; /* when that was born */
+    uint64_t work;            /* likewise */
     size_t pending_count;
     struct saving {
         const void *address;
@@ -62,33 +56,18 @@ uint64_t *node_table_run_clock(void)
     return &this_thread.run_clock;
 }
 
-static void hold_storage(node *retainer, const struct saving *saved)
+static void hold_storage(node *saver, const struct saving *saved)
 {
-    storage *held = index_get(&table.storages, (uintptr_t)saved->address);
-    if (held == NULL) {
-        held = malloc(sizeof *held);
-        if (held == NULL || !index_put(&table.storages, (uintptr_t)saved->address, held)) {
-            node_table_give_up(NO_MEMORY);
-            free(held);
-            return;
-        }
-        *held = (storage){saved->address, saved->bytes, 0, retainer->site};
-        retainer->site->record.bytes += held->bytes;
-    }
-    held->references += add_to(&retainer->saved, held);
+    storage *held = storages_hold(saved->address, saved->bytes, saver->site);
+    if (held != NULL)
+        add_to(&saver->saved, held);
 }
 
-static void release_storages(node *retainer)
+static void release_storages(node *saver)
 {
-    for (uint32_t i = 0; i < retainer->saved.count; i++) {
-        storage *held = small_vector_items(&retainer->saved)[i];
-        if (--held->references > 0)
-            continue;
-        held->payer->record.bytes -= held->bytes;
-        site_stats_mark_changed(held->payer);
-        free(index_take(&table.storages, (uintptr_t)held->address));
-    }
-    small_vector_clear(&retainer->saved);
+    for (uint32_t i = 0; i < saver->saved.count; i++)
+        storages_release(small_vector_items(&saver->saved)[i]);
+    small_vector_clear(&saver->saved);
 }
 
 /* An entry outlasts its node only if PyTorch frees an input before the node that used it. */
@@ -175,6 +154,61 @@ static const node *link_inputs(node *entry, const torch_node *born)
     return deepest;
 }
 
+/* After `base[i] = value`, CopySlices keeps the node of the slice, though not as an input. Left
+ * alone, that would look like a root. */
+static void link_hidden_slice(node *copy, const torch_node *born)
+{
+    const node *base = index_get(&table.nodes, (uintptr_t)torch_edge_at(torch_inputs(born), 0));
+    node *slice = table.newest;
+    for (int i = 0; i < MOST_NODES_SINCE_SLICE && slice != NULL && base != NULL;
+         i++, slice = slice->older) {
+        const node *behind = slice;
+        while (behind != base && behind->inputs.count == 1 && behind->number > base->number)
+            behind = behind->inputs.inline_items[0];
+        if (behind == base && slice != base && slice->references == 1 &&
+            add_to(&copy->inputs, slice)) {
+            slice->references++;
+            return;
+        }
+    }
+}
+
+/* An op that works in place may save a clone of its input, whose node it then keeps. That saving
+ * comes just after the clone's birth, and so has been taken for the clone's own. */
+static void link_hidden_clone(node *entry)
+{
+    node *clone = table.newest;
+    if (clone != NULL && clone->type->is_clone && clone->saved.count > 0 &&
+        clone->references == 1 && add_to(&entry->inputs, clone))
+        clone->references++;
+}
+
+/* Whether the op that is under way takes data that was made since `number`. */
+static bool takes_new_data(uint64_t number)
+{
+    for (size_t i = 0; i < this_thread.pending_count; i++) {
+        const storage *input = storages_find(this_thread.pending[i].address);
+        if (input != NULL && input->number > number && !input->is_result)
+            return true;
+    }
+    return false;
+}
+
+/* A loop need not use a parameter twice: it may make a model each time. Then new data still meets
+ * the parameters at the foot of a graph, which a loop over layers does only once. */
+static void tick_if_site_starts_again(node *entry, const node *deepest)
+{
+    site_stats *site = entry->site;
+    const growth_tracker *forward = &site->growth[GB_CLOCK_FORWARD];
+    bool is_at_foot = deepest == NULL || deepest->depth == 0;
+    if (forward->tick == table.forward_step && forward->step > 0 &&
+        (forward->visits >= GB_LONGEST_FORWARD_STEP ||
+         (is_at_foot && takes_new_data(site->first_of_step))))
+        node_table_tick(&table.forward_step);
+    if (forward->tick != table.forward_step || forward->step == 0)
+        site->first_of_step = entry->number;
+}
+
 static node *enter(const torch_node *born, site_stats *site)
 {
     const node_type *type = torch_type_of(born);
@@ -184,10 +218,13 @@ static node *enter(const torch_node *born, site_stats *site)
     if (entry == NULL || type->is_leaf)
         return entry;
     entry->site = site;
+    entry->number = node_table_next_number();
+    table.births++;
     const node *deepest = link_inputs(entry, born);
-    const growth_tracker *forward = &site->growth[GB_CLOCK_FORWARD];
-    if (forward->tick == table.forward_step && forward->born >= GB_LONGEST_FORWARD_STEP)
-        node_table_tick(&table.forward_step);
+    if (type->is_copy_slices)
+        link_hidden_slice(entry, born);
+    link_hidden_clone(entry);
+    tick_if_site_starts_again(entry, deepest);
     stamp_node(entry, deepest);
     entry->older = table.newest;
     if (table.newest != NULL)
@@ -211,27 +248,8 @@ static node *enter_with_inputs(const torch_node *born, site_stats *site)
     return enter(born, site);
 }
 
-void node_table_add_birth(const torch_node *born, const torch_tensor *output, site_stats *site)
+static void note_saving(struct saving saved)
 {
-    this_thread.last_born = born;
-    this_thread.sequence_number = torch_sequence_number();
-    site = site != NULL ? site : site_stats_here();
-    LOCK_TABLE;
-    node *entry = index_get(&table.nodes, (uintptr_t)born);
-    if (entry == NULL && site != NULL && !table.is_closed)
-        entry = enter_with_inputs(born, site);
-    if (entry != NULL && !entry->type->is_leaf && !table.is_closed) {
-        add_to(&entry->outputs, (void *)output);
-        for (size_t i = 0; i < this_thread.pending_count; i++)
-            hold_storage(entry, &this_thread.pending[i]);
-    }
-    this_thread.pending_count = 0;
-}
-
-void node_table_add_saved(const torch_tensor *tensor)
-{
-    struct saving saved;
-    saved.address = torch_storage(tensor, &saved.bytes);
     if (saved.address == NULL)
         return;
     if (torch_sequence_number() != this_thread.sequence_number) {
@@ -245,12 +263,61 @@ void node_table_add_saved(const torch_tensor *tensor)
         hold_storage(entry, &saved);
 }
 
+/* We cannot see into a packed or wrapped tensor, so the node may hold whatever was made with it.
+ * That counts for as long as it stays allocated. */
+static void note_saving_all_since(uint64_t work)
+{
+    const void *addresses[MOST_INNER_STORAGES];
+    size_t count = storages_list_newest(work, addresses, MOST_INNER_STORAGES);
+    for (size_t i = 0; i < count; i++)
+        note_saving((struct saving){addresses[i], 0});
+}
+
+static void count_birth(const torch_node *born, site_stats *site)
+{
+    bool is_in_pass = site != NULL;
+    site = is_in_pass ? site : site_stats_here();
+    LOCK_TABLE;
+    node *entry = index_get(&table.nodes, (uintptr_t)born);
+    if (entry == NULL && site != NULL && !table.is_closed)
+        entry = enter_with_inputs(born, site);
+    if (entry != NULL && !entry->type->is_leaf && !table.is_closed) {
+        storages_settle(entry->site, is_in_pass, true);
+        for (size_t i = 0; i < this_thread.pending_count; i++)
+            hold_storage(entry, &this_thread.pending[i]);
+    }
+    this_thread.pending_count = 0;
+}
+
+void node_table_add_birth(const torch_node *born, const torch_tensor *output, site_stats *site)
+{
+    uint64_t bytes;
+    this_thread.last_born = born;
+    this_thread.sequence_number = torch_sequence_number();
+    count_birth(born, site);
+    if (torch_storage(output, &bytes) == NULL)
+        note_saving_all_since(this_thread.work);
+    this_thread.work = table.work;
+}
+
+void node_table_add_saved(const torch_tensor *given, const torch_tensor *kept, uint64_t work)
+{
+    struct saving saved;
+    saved.address = torch_storage(kept, &saved.bytes);
+    if (saved.address == NULL) {
+        note_saving((struct saving){torch_storage(given, &saved.bytes), 0});
+        note_saving_all_since(work);
+    }
+    note_saving(saved);
+}
+
 int node_table_add_reached(const torch_node *reached, const pass *by)
 {
     LOCK_TABLE;
     node *entry = index_get(&table.nodes, (uintptr_t)reached);
     if (entry == NULL || entry->type->is_leaf || entry->awaited_by == by->number || table.is_closed)
         return 0;
+    entry->is_differentiated = true;
     if (!by->keeps_graph)
         release_storages(entry);
     if (entry->is_backpropagated || by->builds_graph)
@@ -260,20 +327,15 @@ int node_table_add_reached(const torch_node *reached, const pass *by)
     return 1;
 }
 
-/* What Python frees as it shuts down was alive when the program ended, and stays so on the table.
- */
 static void note_death(const torch_node *dying)
 {
     LOCK_TABLE;
-    if (!table.is_closed && py.Py_IsFinalizing())
-        flush_and_close();
-    node *entry = table.is_closed ? NULL : index_take(&table.nodes, (uintptr_t)dying);
+    node *entry = flush_is_open() ? index_take(&table.nodes, (uintptr_t)dying) : NULL;
     if (entry == NULL)
         return;
     if (!entry->type->is_leaf) {
         site_stats_count_death(entry);
         release_storages(entry);
-        small_vector_clear(&entry->outputs);
         for (uint32_t i = 0; i < entry->inputs.count; i++)
             release(small_vector_items(&entry->inputs)[i]);
         *(entry->newer != NULL ? &entry->newer->older : &table.newest) = entry->older;
@@ -284,20 +346,32 @@ static void note_death(const torch_node *dying)
     release(entry);
 }
 
-/* Another thread may have been in the middle of an entry, so the the table are left as they are. */
+/* Another thread may have been in the middle of an entry, so the old ones are left as they are. */
 static void start_afresh(void)
 {
     table = (node_table){
-        .lock = PTHREAD_MUTEX_INITIALIZER,
         .ticks = table.ticks,
+        .is_forked = true,
         .is_self_test = table.is_self_test,
     };
     flush_at_exit();
+}
+
+static void watch_forks(void)
+{
+    table.is_closed = pthread_atfork(NULL, NULL, start_afresh) != 0;
+}
+
+void node_table_prepare_for_fork(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
 }
 
 bool node_table_open(bool is_self_test)
 {
     table.is_self_test = is_self_test;
     flush_at_exit();
-    return torch_learn_layout(note_death) && pthread_atfork(NULL, NULL, start_afresh) == 0;
+    node_table_prepare_for_fork();
+    return !table.is_closed && torch_learn_layout(note_death);
 }

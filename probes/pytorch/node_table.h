@@ -4,12 +4,14 @@
 #ifndef GB_PYTORCH_NODE_TABLE_H
 #define GB_PYTORCH_NODE_TABLE_H
 
-#include <pthread.h>
+#include <stdatomic.h>
 
 #include "probes/base/index.h"
 #include "probes/base/small_vector.h"
+#include "probes/base/spin_lock.h"
 #include "probes/pytorch/abi.h"
 #include "probes/pytorch/growth.h"
+#include "probes/pytorch/storages.h"
 #include "probes/recorder/recorder.h"
 
 #define TORCH_RUNTIME "pytorch"
@@ -17,12 +19,11 @@
 
 typedef struct op_count {
     const node_type *type;
-    uint64_t count;
-    uint64_t recorded;
+    uint64_t count; /* since the last flush */
     struct op_count *next;
 } op_count;
 
-/* A site, with all that we know of its nodes. It is never freed. */
+/* A site, with all that we know of its nodes and storages. It is never freed. */
 typedef struct site_stats {
     gb_site_stats_record record;
     bool is_changed;
@@ -31,18 +32,29 @@ typedef struct site_stats {
     uint64_t reached;
     growth_tracker growth[GB_CLOCKS];
     uint64_t next_search[GB_CLOCKS]; /* at this many rises */
+    site_bytes bytes;
+    uint64_t first_of_step;      /* the number of its first node in this forward step */
+    bool is_out_of_reach;        /* a thorough search has not found what holds its roots */
+    bool leaves_graphs_in_grads; /* it is a call of backward(create_graph=True) */
     struct site_stats *next;
     struct site_stats *next_changed;
 
-    struct { /* scratch space for retainer_search.c */
+    struct { /* scratch space for one search */
         struct site_stats *candidate;
         uint64_t lead;
         uint64_t roots;
         uint64_t own_roots;
         uint64_t garbage;
+        uint64_t unexplained; /* roots that were neither reached nor garbage */
         uint64_t reachable;
         uint64_t models;
         uint32_t last_steps[GB_CLOCKS];
+        bool is_carrier;
+        bool has_holder;
+        bool has_due_holder;
+        uint32_t stand_in; /* the holder that it gets if it has none */
+        uint32_t tip;      /* the walk's entry that is most like the tensor that it carries */
+        uint64_t tip_rank;
     } search;
 } site_stats;
 
@@ -57,25 +69,33 @@ typedef struct stamp {
 typedef struct node {
     site_stats *site;
     const node_type *type;
+    uint64_t number; /* table.work when it was born */
     stamp stamps[GB_CLOCKS];
     struct node *parameter; /* the leaf that its deepest chain of inputs used last, or NULL */
     uint32_t depth;
     uint32_t references; /* one while it lives, and one for each live node that has it as input */
     bool is_backpropagated;
-    uint64_t awaited_by; /* a pass that only wants the gradient which comes to it */
+    bool is_differentiated; /* by any pass, one with create_graph too */
+    uint64_t awaited_by;    /* a pass that only wants the gradient which comes to it */
     small_vector
         inputs; /* nodes, but no leaves. In a leaf, the sites that used it in its forward_step. */
-    small_vector saved;   /* storages */
-    small_vector outputs; /* tensors, which are never followed */
-    struct node *older;   /* the live nodes, without leaves, in the order of birth */
+    small_vector saved; /* storages */
+    struct node *older; /* the live nodes, without leaves, in the order of birth */
     struct node *newer;
-    site_stats *retainer; /* scratch space for retainer_search.c */
+
+    struct { /* scratch space for searches */
+        site_stats *retainer;
+        uint32_t holder;
+        uint32_t reached_in;
+        uint32_t garbage_in;
+        bool is_root;
+    } search;
 } node;
 
 typedef struct node_table {
-    pthread_mutex_t lock;
+    spin_lock lock;
     word_index nodes;
-    word_index storages;
+    storage_table storages;
     word_index sites;     /* by site */
     word_index fast_keys; /* sites, by gb_python_fast_stack_key */
     node *newest;
@@ -84,13 +104,18 @@ typedef struct node_table {
     site_stats *changed;
     uint64_t ticks; /* of all clocks, so that no two have the same number */
     uint64_t forward_step;
+    uint64_t births;
+    _Atomic uint64_t work; /* numbers each node and storage. Only the lock's holder changes it. */
     uint64_t runs;
     uint64_t largest_pass;
     uint64_t searches[GB_CLOCKS]; /* by the clock of the period that asked */
-    uint64_t worked_ns;           /* the last tick or flush */
+    uint64_t byte_searches;
+    uint64_t worked_ns; /* the last tick or flush */
     uint64_t next_flush_tick;
+    uint64_t next_flush_work;
     uint64_t next_flush_ns;
     _Atomic bool wants_search;
+    bool is_forked;
     bool is_closed;    /* the program is over, or memory ran out */
     bool is_self_test; /* this is the self-test, which records nothing */
 } node_table;
@@ -108,29 +133,42 @@ typedef struct pass {
 /* Returns false if the library is not as we know it. */
 bool node_table_open(bool is_self_test);
 
+/* Call it before the table is first used. */
+void node_table_prepare_for_fork(void);
+
 static inline node_table *node_table_lock(void)
 {
-    pthread_mutex_lock(&table.lock);
+    spin_take_lock(&table.lock);
     return &table;
 }
 
 static inline void node_table_unlock(node_table **locked)
 {
-    pthread_mutex_unlock(&(*locked)->lock);
+    spin_unlock(&(*locked)->lock);
 }
 
 /* Holds the lock until the enclosing block ends. */
 #define LOCK_TABLE \
     __attribute__((cleanup(node_table_unlock), unused)) node_table *locked = node_table_lock()
 
-/* These two need the lock. The second stops all counting, and records why. */
+static inline uint64_t node_table_next_number(void)
+{
+    uint64_t number = table.work + 1;
+    atomic_store_explicit(&table.work, number, memory_order_relaxed);
+    return number;
+}
+
+/* These two need the lock too. The second stops all counting, and records why. */
 void node_table_tick(uint64_t *clock);
 void node_table_give_up(const char *why);
 
 /* The rest take the lock themselves. A NULL `site` means the calling thread's Python stack, and
  * then the GIL may be taken. */
 void node_table_add_birth(const torch_node *born, const torch_tensor *output, site_stats *site);
-void node_table_add_saved(const torch_tensor *tensor);
+
+/* A node saved `given`. It holds `kept`, which has no storage if hooks have packed it. `work` is
+ * the table's from before. */
+void node_table_add_saved(const torch_tensor *given, const torch_tensor *kept, uint64_t work);
 
 /* Returns how many nodes no pass had reached before: 0 or 1. */
 int node_table_add_reached(const torch_node *reached, const pass *by);

@@ -36,6 +36,7 @@ void pass_visit(const torch_node *visited)
     int backpropagated = by.number != 0 ? node_table_add_reached(visited, &by) : 0;
     this_thread.serves_device |= this_thread.scope == NULL;
     if (this_thread.serves_device) {
+        storages_end_op(by.site);
         visited_by_devices++;
         backpropagated_by_devices += (uint64_t)backpropagated;
     } else {
@@ -63,6 +64,8 @@ void pass_begin(pass_scope *scope, bool keeps_graph, bool builds_graph, const to
     this_thread.scope = scope;
     LOCK_TABLE;
     latest = is_nested ? latest : own;
+    if (own.site != NULL && builds_graph && wanted == NULL && !is_nested)
+        own.site->leaves_graphs_in_grads = true;
     for (size_t i = 0; wanted != NULL && !is_nested && i < torch_edge_count(wanted); i++) {
         node *entry = index_get(&table.nodes, (uintptr_t)torch_edge_at(wanted, i));
         if (entry != NULL)
@@ -103,6 +106,7 @@ void pass_end(pass_scope *scope)
     if (scope->is_nested || scope->own.site == NULL || table.is_self_test)
         return;
     GB_KEEP_ERRNO;
+    storages_end_op(scope->own.site);
     record_run(scope);
     uint64_t size =
         this_thread.backpropagated + backpropagated_by_devices - scope->backpropagated_before;

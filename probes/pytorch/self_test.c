@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "probes/base/embed.h"
 #include "probes/base/guest.h"
 #include "probes/cpython/api.h"
 #include "probes/loader/modules.h"
@@ -24,9 +25,7 @@ enum {
     MOST_WORDS = 256,
 };
 
-__asm__(".pushsection .rodata\n"
-        "self_test_source: .incbin \"probes/pytorch/self_test.py\"\n.byte 0\n.popsection");
-extern char self_test_source[] __attribute__((visibility("hidden")));
+GB_EMBED(self_test_source, "probes/pytorch/self_test.py");
 
 static const char miscounted[] = "graphbloat does not know this build, and miscounted a trial run";
 
@@ -41,6 +40,15 @@ GB_EXPORT uint64_t gb_pytorch_count(int which)
                  : which == 1 ? site->record.bytes
                               : site->record.backpropagated;
     return count;
+}
+
+/* For self_test.py: how many nodes lie behind a tensor's own, on its longest path. */
+GB_EXPORT int gb_pytorch_depth(const py_object *object)
+{
+    const torch_node *function = torch_grad_fn(torch_unwrap(object));
+    LOCK_TABLE;
+    const node *entry = index_get(&table.nodes, (uintptr_t)function);
+    return entry != NULL ? (int)entry->depth : -1;
 }
 
 static uint64_t hash_module(uint64_t hash, const void *address)
@@ -154,7 +162,7 @@ static size_t add_word(char **words, py_object **owners, size_t count, py_object
  * sys.executable is that program, which must not be run again. */
 static int run_self_test(void)
 {
-    char *words[MOST_WORDS + 1] = {"", "-B", "-c", self_test_source};
+    char *words[MOST_WORDS + 1] = {"", "-B", "-c", (char *)self_test_source};
     py_object *owners[MOST_WORDS] = {0}, *path = py.PySys_GetObject("path");
     add_word(words, owners, 0, py.PySys_GetObject("executable"));
     size_t count = 4;

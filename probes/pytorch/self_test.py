@@ -25,7 +25,7 @@ def walk(*tensors: Any) -> int:
     return len(seen)
 
 
-def agrees(torch: Any, count: Any) -> bool:
+def agrees(torch: Any, count: Any, depth: Any) -> bool:
     def forward(context: Any, value: Any) -> Any:
         context.save_for_backward(value)
         return value * value
@@ -39,6 +39,7 @@ def agrees(torch: Any, count: Any) -> bool:
     weight = torch.ones(250, requires_grad=True)
     loss = square.apply(weight.exp() + weight).sum()
     checks = [count(LIVE) == walk(loss) == 4, count(BYTES) == 2000, count(SPENT) == 0]
+    checks += [depth(loss) == 3, depth(weight) == -1]
     loss.backward()
     checks += [count(LIVE) == 4, count(BYTES) == 0, count(SPENT) == 4]
 
@@ -61,7 +62,10 @@ def main() -> None:
 
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     torch = importlib.import_module("torch")
-    os._exit(AGREED if agrees(torch, ctypes.CDLL(None).gb_pytorch_count) else DISAGREED)
+    probe = ctypes.PyDLL(None)
+    probe.gb_pytorch_depth.argtypes = [ctypes.py_object]
+    is_known = agrees(torch, probe.gb_pytorch_count, probe.gb_pytorch_depth)
+    os._exit(AGREED if is_known else DISAGREED)
 
 
 main()

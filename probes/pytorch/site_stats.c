@@ -1,6 +1,7 @@
 #include "probes/pytorch/site_stats.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "probes/stacks/native.h"
 #include "probes/stacks/python.h"
@@ -8,8 +9,9 @@
 enum {
     MOST_SITES = 1 << 16,
     MOST_FAST_KEYS = 4 * MOST_SITES,
-    FREE_SEARCHES =
-        16, /* each later one needs a longer period, so that they cannot go on for ever */
+    /* Each later search needs a longer period, so that they cannot go on for ever. */
+    FREE_SEARCHES = 16,
+    BYTE_SEARCHES_PER_DOUBLING = 6,
 };
 
 /* The index takes no key of 0, which the unknown site is. */
@@ -34,6 +36,7 @@ static site_stats *stats_of(gb_site site)
     found->record.site = site;
     found->next_search[GB_CLOCK_BACKWARD] = GB_FIRST_BACKWARD_SEARCH;
     found->next_search[GB_CLOCK_FORWARD] = GB_FIRST_FORWARD_SEARCH;
+    found->bytes.next_search = GB_LEAST_SEARCHED_BYTES;
     found->next = table.all_sites;
     return table.all_sites = found;
 }
@@ -44,20 +47,47 @@ static site_stats *remembered(uint64_t fast_key)
     return index_get(&table.fast_keys, fast_key);
 }
 
-site_stats *site_stats_here(void)
+static void remember(uint64_t fast_key, site_stats *site, size_t most_keys)
+{
+    LOCK_TABLE;
+    if (fast_key != 0 && site != NULL && table.fast_keys.count < most_keys)
+        index_put(&table.fast_keys, fast_key, site);
+}
+
+/* A recursive model has ever new stacks, which must leave room for the folded ones. */
+site_stats *site_stats_if_known(void)
 {
     uint64_t fast_key = gb_python_fast_stack_key();
     site_stats *found = fast_key != 0 ? remembered(fast_key) : NULL;
+    if (found != NULL || fast_key == 0)
+        return found;
+    found = remembered(gb_python_folded_stack_key());
+    remember(fast_key, found, MOST_FAST_KEYS / 8 + 2 * table.sites.count);
+    return found;
+}
+
+/* Half of the sites are kept for nodes, which a verdict needs. */
+site_stats *site_stats_here_if_room(void)
+{
+    return table.sites.count < MOST_SITES / 2 ? site_stats_here() : site_stats_if_known();
+}
+
+static site_stats *look_up(gb_site site)
+{
+    LOCK_TABLE;
+    return stats_of(site);
+}
+
+site_stats *site_stats_here(void)
+{
+    site_stats *found = site_stats_if_known();
     if (found != NULL)
         return found;
     gb_site site = GB_SITE_UNKNOWN;
-    bool is_python = table.is_self_test || gb_python_lines(&site);
-    if (!is_python)
-        site = gb_native_site(GB_CALLER, torch_sequence_number);
-    LOCK_TABLE;
-    found = stats_of(site);
-    if (found != NULL && is_python && fast_key != 0 && table.fast_keys.count < MOST_FAST_KEYS)
-        index_put(&table.fast_keys, fast_key, found);
+    if (!table.is_self_test && !gb_python_lines(&site))
+        return look_up(gb_native_site(GB_CALLER, torch_sequence_number));
+    found = look_up(site);
+    remember(gb_python_folded_stack_key(), found, MOST_FAST_KEYS);
     return found;
 }
 
@@ -74,11 +104,67 @@ void site_stats_mark_changed(site_stats *changed)
 static void ask_for_search(const site_stats *site, gb_clock clock)
 {
     uint64_t rises = growth_rises(&site->growth[clock]);
+    if (site->next_search[clock] > GB_LAST_SEARCH)
+        return;
     if (table.wants_search || rises < site->next_search[clock] ||
         rises + FREE_SEARCHES <= table.searches[clock])
         return;
     table.searches[clock]++;
     table.wants_search = true;
+}
+
+/* The bar rises with each search, so that they cannot go on for ever. */
+void site_stats_note_more_bytes(const site_stats *site, gb_clock clock)
+{
+    const gb_period *period = &site->bytes.growth[clock].periods[GB_PERIOD_CURRENT];
+    uint64_t doublings = table.byte_searches / BYTE_SEARCHES_PER_DOUBLING;
+    if (table.wants_search || period->rises < GB_FIRST_BYTE_SEARCH ||
+        period->height < site->bytes.next_search ||
+        period->height >> doublings < GB_LEAST_SEARCHED_BYTES)
+        return;
+    table.byte_searches++;
+    table.wants_search = true;
+}
+
+/* A site that comes later in the loop's body is one rise behind the site that asked. */
+static bool is_due(const site_stats *site, gb_clock clock)
+{
+    const growth_tracker *tracker = &site->growth[clock];
+    return tracker->retained > 0 && growth_rises(tracker) + 1 >= site->next_search[clock];
+}
+
+/* Its bytes may have asked for a search long before its nodes would. */
+bool site_has_due_nodes(const site_stats *site)
+{
+    uint64_t rises = growth_rises(&site->growth[GB_CLOCK_FORWARD]);
+    bool is_early = rises + 1 >= GB_FIRST_BYTE_SEARCH &&
+                    site->next_search[GB_CLOCK_FORWARD] == GB_FIRST_FORWARD_SEARCH &&
+                    site->next_search[GB_CLOCK_BACKWARD] == GB_FIRST_BACKWARD_SEARCH;
+    return is_early || is_due(site, GB_CLOCK_BACKWARD) || is_due(site, GB_CLOCK_FORWARD);
+}
+
+static uint64_t piled_bytes(const site_stats *site)
+{
+    uint64_t most = 0;
+    for (gb_clock clock = 0; clock < GB_CLOCKS; clock++) {
+        const gb_period *period = &site->bytes.growth[clock].periods[GB_PERIOD_CURRENT];
+        most = period->rises + 1 >= GB_FIRST_BYTE_SEARCH ? MAX(most, period->height) : most;
+    }
+    return most;
+}
+
+bool site_has_due_bytes(const site_stats *site)
+{
+    return 2 * piled_bytes(site) >= site->bytes.next_search;
+}
+
+void site_stats_end_search(site_stats *site)
+{
+    for (gb_clock clock = 0; clock < GB_CLOCKS; clock++)
+        while (is_due(site, clock))
+            site->next_search[clock] *= GB_SEARCH_FACTOR;
+    if (site_has_due_bytes(site))
+        site->bytes.next_search = GB_SEARCH_FACTOR * piled_bytes(site);
 }
 
 static bool count_op(site_stats *site, const node_type *type)
@@ -107,9 +193,9 @@ bool site_stats_count_birth(node *born, const node *deepest)
             .runs = table.runs,
             .time_ns = table.worked_ns,
         };
-        if (growth_add(&site->growth[clock], &birth))
+        if (growth_visit(&site->growth[clock], &birth))
             ask_for_search(site, clock);
-        own->step = site->growth[clock].step;
+        own->step = growth_count(&site->growth[clock], 1);
         if (crosses && clock == GB_CLOCK_BACKWARD)
             deepest->site->record.next_user = site->record.site;
     }
@@ -129,7 +215,7 @@ void site_stats_count_backpropagated(node *reached, const pass *by)
     for (int clock = 0; clock < GB_CLOCKS; clock++) {
         uint32_t *step = &reached->stamps[clock].step;
         if (clock != GB_CLOCK_BACKWARD || growth_is_old(&site->growth[clock], *step))
-            growth_remove(&site->growth[clock], step, GROWTH_CONSUMED);
+            growth_remove(&site->growth[clock], step, 1, GROWTH_CONSUMED);
     }
     site->reached = site->pass == by->number ? site->reached + 1 : 1;
     site->pass = by->number;
@@ -141,7 +227,7 @@ void site_stats_count_death(node *dying)
 {
     site_stats *site = dying->site;
     for (int clock = 0; clock < GB_CLOCKS; clock++)
-        growth_remove(&site->growth[clock], &dying->stamps[clock].step, GROWTH_FREED);
+        growth_remove(&site->growth[clock], &dying->stamps[clock].step, 1, GROWTH_FREED);
     site->record.live--;
     site->record.change--;
     site_stats_mark_changed(site);

@@ -24,11 +24,17 @@ enum {
     GB_LONGEST_FORWARD_STEP = 256,
 
     /* What retains a site's nodes is sought after this many rises, and again each time that the
-     * period is GB_SEARCH_FACTOR times as long. Every unrolled loop grows for a few forward steps.
+     * period is GB_SEARCH_FACTOR times as long, up to the last. Every unrolled loop grows for a few
+     * forward steps.
      */
     GB_FIRST_BACKWARD_SEARCH = 1,
     GB_FIRST_FORWARD_SEARCH = 16,
     GB_SEARCH_FACTOR = 4,
+    GB_LAST_SEARCH = 256,
+
+    /* Likewise for its storages, once they have risen this often and to this height. */
+    GB_FIRST_BYTE_SEARCH = 4,
+    GB_LEAST_SEARCHED_BYTES = 1 << 20,
 
     /* A site with this many roots is a retainer, even if another retains most of its nodes. */
     GB_MANY_ROOTS = 12,
@@ -57,7 +63,7 @@ typedef struct gb_site_stats_record {
     int64_t change;          /* in `live`, since the last such record */
 } gb_site_stats_record;
 
-/* Tail: op. */
+/* `count` more nodes of one kind. Tail: op. */
 typedef struct gb_op_count_record {
     uint64_t graph;
     uint64_t site;
@@ -71,9 +77,9 @@ typedef struct gb_period {
     uint64_t stall;       /* steps since the last of those */
     uint64_t deepenings;  /* rises at which its nodes reached back over more steps than before */
     uint64_t sums;        /* those at which a node's deepest input was its own like, a step older */
-    uint64_t nodes;       /* the most that were retained, beyond those at its start */
-    uint64_t consumed;    /* retained nodes that a backward pass came for */
-    uint64_t freed;       /* retained nodes that died */
+    uint64_t height;      /* the most that was retained, beyond what was at its start */
+    uint64_t consumed;    /* how much of the retained a backward pass came for */
+    uint64_t freed;       /* and how much died */
     uint64_t first_bytes; /* these four are as at the first rise and the last */
     uint64_t last_bytes;
     uint64_t begin_ns;
@@ -97,9 +103,9 @@ typedef struct gb_period_record {
     gb_period period;
 } gb_period_record;
 
-static inline bool gb_is_consumed(uint64_t nodes, uint64_t consumed)
+static inline bool gb_is_consumed(uint64_t height, uint64_t consumed)
 {
-    return GB_CONSUMED_ONE_IN * consumed >= nodes;
+    return GB_CONSUMED_ONE_IN * consumed >= height;
 }
 
 #endif

@@ -31,6 +31,8 @@
 #include <stdint.h>
 
 #include "probes/spool/autograd.h"
+#include "probes/spool/holders.h"
+#include "probes/spool/tensors.h"
 
 #define GB_SPOOL_SUFFIX ".spool"
 #define GB_STREAM_SUFFIX ".stream"
@@ -114,6 +116,13 @@ typedef enum gb_record_kind {
     GB_RECORD_SITE_STATS,
     GB_RECORD_OP_COUNT,
     GB_RECORD_PERIOD,
+    GB_RECORD_TENSOR_BYTES,
+    GB_RECORD_SITE_BYTES,
+    GB_RECORD_BYTE_PERIOD,
+    GB_RECORD_FAILED_ALLOCATION,
+    GB_RECORD_HOLDER,
+    GB_RECORD_HOLDING,
+    GB_RECORD_STORE,
     GB_RECORD_BIRTH_WITH_CAUSE,
     GB_RECORD_KINDS
 } gb_record_kind;

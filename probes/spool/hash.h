@@ -24,6 +24,12 @@ static inline uint64_t gb_hash_text(uint64_t hash, const char *text)
     return gb_hash(hash, word);
 }
 
+/* gb_hash alone would be the same for (2, 3) as for (4, 5). */
+static inline uint64_t gb_hash_pair(uint64_t first, uint64_t second)
+{
+    return gb_hash(gb_hash(0, first), second);
+}
+
 /* Makes a key of a hash: keys are never 0. */
 static inline uint64_t gb_key(uint64_t hash)
 {

@@ -6,10 +6,15 @@
 #include "probes/recorder/log.h"
 #include "probes/spool/hash.h"
 #include "probes/stacks/autograph.h"
+#include "probes/stacks/folding.h"
 #include "probes/stacks/python_code.h"
 #include "probes/stacks/python_frames.h"
 #include "probes/stacks/python_source.h"
 #include "probes/stacks/site.h"
+
+enum {
+    CURRENT_LINE = 0
+};
 
 /* Returns a new bytes object with the attribute's text as a path would have it, or NULL. */
 static py_object *encoded_attribute(py_object *code, const char *name)
@@ -73,13 +78,14 @@ static uint64_t define_generated_frame(gb_python_location at)
 
 /* If the stack has a fast key, a code object that cannot be tracked is never freed instead, so that
  * its address keeps its meaning. It holds constants only, and so keeps no graph alive. */
-static uint64_t describe_frame(py_object *frame, bool is_outermost, bool has_fast_key)
+static uint64_t describe_frame(py_object *frame, int line, bool is_outermost, bool has_fast_key)
 {
     py_object *code = py_frame_code(frame);
     gb_code_info *info = gb_code_track(code);
     py_object *file = encoded_attribute(code, "co_filename");
     py_object *function = encoded_attribute(code, "co_name");
-    gb_python_location at = {text_of(file), text_of(function), gb_frame_line(frame, info)};
+    gb_python_location at = {text_of(file), text_of(function),
+                             line != CURRENT_LINE ? line : gb_frame_line(frame, info)};
     uint64_t key = gb_autograph_wrote(at.file) ? define_generated_frame(at)
                                                : define_frame(at, info, is_outermost);
     py.Py_DecRef(function);
@@ -89,32 +95,73 @@ static uint64_t describe_frame(py_object *frame, bool is_outermost, bool has_fas
     return key;
 }
 
-/* `fast_key` may be 0. Then, or with `by_lines`, the stack's lines make the site's key. */
-static gb_site describe_stack(py_object *frame, uint64_t fast_key, bool by_lines)
+/* The keys of a stack's frames, innermost first. */
+typedef struct frame_list {
+    uint64_t keys[GB_MAX_STACK_DEPTH];
+    size_t depth;
+    gb_folding folding;
+    uint64_t hash; /* of the folded stack */
+    bool has_gap;  /* the spool had no room for a frame */
+} frame_list;
+
+/* Recursion is listed as it is for the first half of the room, which leaves the rest for the loop
+ * that called it. */
+static void add_frame(frame_list *list, uint64_t key)
 {
-    uint64_t frames[GB_MAX_STACK_DEPTH];
-    uint64_t hash = GB_RECORD_SITE;
-    size_t depth = 0;
-    bool is_whole = true;
+    bool is_new = gb_is_new_frame(&list->folding, key);
+    list->has_gap |= key == 0;
+    list->hash = is_new ? gb_hash(list->hash, key) : list->hash;
+    if (list->depth < (is_new ? GB_MAX_STACK_DEPTH : GB_MAX_STACK_DEPTH / 2))
+        list->keys[list->depth++] = key;
+}
+
+/* Adds `frame`, as if it were at `line`, and its callers. */
+static void add_frames(frame_list *list, py_object *frame, int line, bool has_fast_key)
+{
     py.Py_IncRef(frame);
-    for (; frame != NULL && depth < GB_MAX_STACK_DEPTH; depth++) {
+    for (; frame != NULL && list->depth < GB_MAX_STACK_DEPTH; line = CURRENT_LINE) {
         py_object *back = py_frame_back(frame);
-        frames[depth] = describe_frame(frame, back == NULL, fast_key != 0);
-        is_whole &= frames[depth] != 0;
-        hash = gb_hash(hash, frames[depth]);
+        add_frame(list, describe_frame(frame, line, back == NULL, has_fast_key));
         py.Py_DecRef(frame);
         frame = back;
     }
     py.Py_DecRef(frame);
-    uint64_t key = fast_key != 0 && !by_lines ? fast_key : gb_key(hash);
-    if (!is_whole)
+}
+
+/* If `key` is 0, the stack's lines make the site's key. */
+static gb_site define_stack(uint64_t key, const frame_list *list)
+{
+    key = key != 0 ? key : gb_key(gb_hash(list->hash, GB_RECORD_SITE));
+    if (list->has_gap)
         return GB_SITE_UNKNOWN;
-    return gb_is_defined(key) ? key : gb_site_define(key, frames, depth);
+    return gb_is_defined(key) ? key : gb_site_define(key, list->keys, list->depth);
+}
+
+/* `fast_key` may be 0. Then, or with `by_lines`, the stack's lines make the site's key. */
+static gb_site describe_stack(py_object *frame, int line, uint64_t fast_key, bool by_lines)
+{
+    frame_list list = {0};
+    add_frames(&list, frame, line, fast_key != 0);
+    return define_stack(by_lines ? 0 : fast_key, &list);
 }
 
 gb_site gb_python_site_of(py_object *frame)
 {
-    return describe_stack(frame, 0, true);
+    return describe_stack(frame, CURRENT_LINE, 0, true);
+}
+
+gb_site gb_python_site_at(py_object *frame, int line)
+{
+    return describe_stack(frame, line, 0, true);
+}
+
+gb_site gb_python_site_within(py_object *frame, const gb_python_location *inner, size_t count)
+{
+    frame_list list = {0};
+    for (size_t i = 0; i < count; i++)
+        add_frame(&list, define_frame(inner[i], NULL, frame == NULL && i + 1 == count));
+    add_frames(&list, frame, CURRENT_LINE, false);
+    return define_stack(0, &list);
 }
 
 static bool site_under_gil(void *thread_state, bool by_lines, gb_site *site)
@@ -125,7 +172,7 @@ static bool site_under_gil(void *thread_state, bool by_lines, gb_site *site)
     py_object *frame = py.PyEval_GetFrame();
     if (frame != NULL) {
         gb_python_layout_load(thread_state);
-        *site = describe_stack(frame, gb_python_stack_key(thread_state), by_lines);
+        *site = describe_stack(frame, CURRENT_LINE, gb_python_stack_key(thread_state), by_lines);
     }
     py.PyErr_Restore(type, value, traceback);
     py.PyGILState_Release(gil);
@@ -153,6 +200,12 @@ uint64_t gb_python_fast_stack_key(void)
 {
     void *thread_state = py_thread_state();
     return thread_state != NULL ? gb_python_stack_key(thread_state) : 0;
+}
+
+uint64_t gb_python_folded_stack_key(void)
+{
+    void *thread_state = py_thread_state();
+    return thread_state != NULL ? gb_python_folded_key(thread_state) : 0;
 }
 
 bool gb_python_lines(gb_site *site)

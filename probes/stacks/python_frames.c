@@ -8,6 +8,7 @@
 #include "probes/spool/format.h"
 #include "probes/spool/hash.h"
 #include "probes/stacks/debug_offsets.h"
+#include "probes/stacks/folding.h"
 #include "probes/stacks/python_code.h"
 
 /* For 64-bit release builds of the versions that do not publish their offsets. */
@@ -100,6 +101,22 @@ uint64_t gb_python_stack_key(void *thread_state)
         hash = gb_hash(hash, gb_code_identity(gb_frame_code(layout, frame)));
         hash = gb_hash(hash, gb_word_at(frame, layout->instruction));
         frame = gb_word_at(frame, layout->previous);
+    }
+    return gb_key(hash);
+}
+
+uint64_t gb_python_folded_key(void *thread_state)
+{
+    const gb_frame_layout *layout = checked_layout;
+    if (layout == NULL)
+        return 0;
+    gb_folding folding = {0};
+    uint64_t hash = GB_RECORD_SITE;
+    for (uintptr_t frame = gb_top_frame(layout, thread_state); frame != 0;
+         frame = gb_word_at(frame, layout->previous)) {
+        uint64_t own = gb_hash_pair(gb_code_identity(gb_frame_code(layout, frame)),
+                                    gb_word_at(frame, layout->instruction));
+        hash = gb_is_new_frame(&folding, own) ? gb_hash(hash, own) : hash;
     }
     return gb_key(hash);
 }

@@ -56,4 +56,7 @@ static inline py_object *gb_frame_code(const gb_frame_layout *layout, uintptr_t 
  * see python_code.h before you remember anything under it. */
 uint64_t gb_python_stack_key(void *thread_state);
 
+/* Likewise, for the stack with its recursion folded. */
+uint64_t gb_python_folded_key(void *thread_state);
+
 #endif

@@ -1,12 +1,14 @@
 #include "report/analysis/analysis.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "report/analysis/autograd/autograd.h"
 #include "report/analysis/findings.h"
 #include "report/analysis/nodes/nodes.h"
 #include "report/analysis/profile/profile.h"
 #include "report/analysis/retracing/retracing.h"
+#include "report/analysis/tensors/tensors.h"
 #include "report/base/strings.h"
 #include "report/store/births.h"
 
@@ -30,6 +32,9 @@ static void read_job(analysis_context *context, report *result)
         context->stop_site = row_integer(&row, "stop_site");
         context->has_ended = job->is_complete && job->exit_status == 0;
     }
+    context->state = context->has_ended ? JOB_ENDED
+                     : job->is_complete ? JOB_CUT_SHORT
+                                        : JOB_RUNNING;
     for (rows row = store_query(capture, "job_period"); rows_next(&row);) {
         job->start_key = row_integer(&row, "ticket");
         job->began_s = row_integer(&row, "began");
@@ -57,6 +62,8 @@ static void read_totals(const analysis_context *context, totals *sums)
         sums->compiles += equals(graph->unit, "compiles") ? graph->added : 0;
         sums->autograd_nodes += equals(graph->unit, AUTOGRAD_UNIT) ? graph->added : 0;
     }
+    for (rows row = store_query(context->capture, "tensor_peaks"); rows_next(&row);)
+        sums->peak_tensor_bytes = MAX(sums->peak_tensor_bytes, row_integer(&row, "bytes"));
     if (sums->traces == 0)
         sums->traces = function_bodies;
 }
@@ -124,8 +131,13 @@ static void find_all(analysis_context *context, depth how_deep, report *result)
     find_additions(context, result);
     find_churn(context, result);
     find_rebuilding(context, result);
-    find_kept_graphs(context, result);
+    tensor_facts tensors = tensor_facts_load(context->capture, &result->memory);
+    find_kept_graphs(context, &tensors, result);
+    find_kept_tensors(context, &tensors, result);
+    tensor_facts_free(&tensors);
     if (how_deep >= DEPTH_REPORT) {
+        find_memory_growth(context, result);
+        find_lack_of_memory(context, result);
         find_session_use(context, result);
         find_run_overhead(context, result);
         find_outside_loop(context, result);
@@ -134,6 +146,7 @@ static void find_all(analysis_context *context, depth how_deep, report *result)
     suppress_findings(&context->rules->ignored, result);
     if (how_deep >= DEPTH_REPORT) {
         check_budgets(context, result);
+        check_memory_budgets(context, result);
         identify_findings(result);
     }
     arrange_findings(result);

@@ -16,15 +16,21 @@ static int by_count(const void *left_op, const void *right_op)
                                        : strcmp(left->op, right->op);
 }
 
-static int by_location(const void *left, const void *right)
+static int by_location(const void *left_finding, const void *right_finding)
 {
-    return frame_order(((const finding *)left)->location, ((const finding *)right)->location);
+    const finding *left = left_finding, *right = right_finding;
+    int order = frame_order(left->location, right->location);
+    if (order != 0 || left->holder.path == NULL || right->holder.path == NULL)
+        return order != 0 ? order : ORDER(left->holder.path != NULL, right->holder.path != NULL);
+    return strcmp(left->holder.path, right->holder.path);
 }
 
 static int by_importance(const void *left_finding, const void *right_finding)
 {
     const finding *left = left_finding, *right = right_finding;
     int order = ORDER(right->is_error, left->is_error);
+    if (order == 0)
+        order = ORDER(right->kept_bytes, left->kept_bytes);
     if (order == 0 && left->is_error)
         order = ORDER(right->lost_ns, left->lost_ns);
     if (order == 0)
@@ -64,8 +70,8 @@ static void relate(finding *found, const findings *list)
     each (other, *list) {
         if (!is_error_in_loop(found) || !other->is_error || found->related.count == MOST_RELATED)
             return;
-        if (other != found && is_error_in_loop(other) &&
-            frame_line_key(other->loop) == frame_line_key(found->loop))
+        if (frame_line_key(other->location) != frame_line_key(found->location) &&
+            is_error_in_loop(other) && frame_line_key(other->loop) == frame_line_key(found->loop))
             push(found->related, {"same-loop", other->location, UNKNOWN});
     }
 }
@@ -88,7 +94,8 @@ static void arrange(findings *list, pool *memory)
     each (found, *list) {
         sort(found->ops, by_count);
         relate(found, list);
-        found->hint = hint_for(found->location, memory);
+        const char *hint = hint_for(found->location, memory);
+        found->hint = hint != NULL ? hint : found->hint;
     }
 }
 

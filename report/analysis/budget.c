@@ -171,23 +171,28 @@ static void name_ranks_over(finding *found, const analysis_context *context, con
             add_rank_of(&found->ranks, context, graph->process);
 }
 
+static bool is_counted_in_nodes(const largest_graph *graph)
+{
+    return equals(graph->unit, "nodes") || equals(graph->unit, AUTOGRAD_UNIT);
+}
+
 static void check_graph(analysis_context *context, const largest_graph *graph, const int64_t *sizes,
                         report *result)
 {
     const gate *rules = context->rules;
     const baseline_unit *before = baseline_find(&rules->baseline, graph->unit);
     figure size = figure_amount((double)graph->size, graph->unit);
-    if (before != NULL && graph->size > gate_allowance(rules, before->size)) {
+    if (before != NULL && graph->size > gate_allowance(rules->max_growth, before->size)) {
         finding *found = push(result->findings, broken_budget(context, graph, before));
-        found->cause = pool_format(&result->memory,
-                                   "it has %s; the baseline has %s, and --max-growth allows %s",
-                                   size.text, figure_count(before->size).text,
-                                   figure_count(gate_allowance(rules, before->size)).text);
+        found->cause = pool_format(
+            &result->memory, "it has %s; the baseline has %s, and --max-growth allows %s",
+            size.text, figure_count(before->size).text,
+            figure_count(gate_allowance(rules->max_growth, before->size)).text);
         found->fix =
             "if the change is meant, write the baseline again with --update, and commit it";
-        name_ranks_over(found, context, sizes, gate_allowance(rules, before->size));
+        name_ranks_over(found, context, sizes, gate_allowance(rules->max_growth, before->size));
     }
-    if (rules->max_nodes != UNKNOWN && equals(graph->unit, "nodes") &&
+    if (rules->max_nodes != UNKNOWN && is_counted_in_nodes(graph) &&
         graph->size > rules->max_nodes) {
         finding *found = push(result->findings, broken_budget(context, graph, before));
         found->cause = pool_format(&result->memory, "it has %s, and --max-nodes allows %s",
@@ -203,4 +208,20 @@ void check_budgets(analysis_context *context, report *result)
     each (graph, result->largest)
         check_graph(context, graph, sizes, result);
     free(sizes);
+}
+
+/* The first is only a warning, since such a gate has always passed. */
+void doubt_unused_budgets(const gate *rules, report *result)
+{
+    bool has_nodes = false;
+    each (graph, result->largest)
+        has_nodes |= is_counted_in_nodes(graph) && graph->size > 0;
+    if (rules->max_nodes != UNKNOWN && !has_nodes)
+        push(result->warnings, "--max-nodes does not apply: the job ran no graph of nodes");
+    if ((rules->max_memory != UNKNOWN || rules->max_memory_growth != UNKNOWN) &&
+        result->totals.peak_tensor_bytes == 0)
+        push(result->reasons,
+             {"unobserved", "the memory budget does not apply: no tensor memory was counted, which "
+                            "is done only for PyTorch and JAX, and not in captures of version 2"});
+    result->verdict = verdict_of(result);
 }

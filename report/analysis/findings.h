@@ -13,6 +13,10 @@ void suppress_findings(const ignore_file *ignored, report *result);
 /* Measures the largest graphs, and adds a finding for each budget that one breaks. */
 void check_budgets(analysis_context *context, report *result);
 
+/* Says which of the gate's budgets had nothing to measure. Call it on the whole job's report, once
+ * any captures have been merged. */
+void doubt_unused_budgets(const gate *rules, report *result);
+
 /* Gives the findings their order, their hints and their references to each other. */
 void arrange_findings(report *result);
 

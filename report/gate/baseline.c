@@ -115,6 +115,9 @@ static bool read_root(const reader *root, baseline *budgets)
         return fail(root->trouble,
                     "%s: the baseline is from a newer version of graphbloat. Upgrade graphbloat.",
                     root->path);
+    if (cJSON_GetObjectItemCaseSensitive(root->object, "peak_tensor_bytes") != NULL &&
+        !read_count(root, "peak_tensor_bytes", &budgets->peak_tensor_bytes))
+        return false;
     reader largest = enter(root, member(root, "largest"), "largest.");
     if (largest.object == NULL)
         return false;
@@ -124,7 +127,7 @@ static bool read_root(const reader *root, baseline *budgets)
     for (const cJSON *item = largest.object->child; item != NULL; item = item->next) {
         reader unit = enter(&largest, item, "%.100s.", item->string);
         if (member(&largest, item->string) == NULL ||
-            !read_unit(&unit, push(*budgets, {.unit = checked(strdup(item->string))})))
+            !read_unit(&unit, push(budgets->units, {.unit = checked(strdup(item->string))})))
             return false;
     }
     return true;
@@ -190,7 +193,7 @@ bool baseline_is_replaceable(const char *path, problem *trouble)
 
 const baseline_unit *baseline_find(const baseline *budgets, const char *unit)
 {
-    each (budget, *budgets)
+    each (budget, budgets->units)
         if (equals(budget->unit, unit))
             return budget;
     return NULL;
@@ -198,10 +201,10 @@ const baseline_unit *baseline_find(const baseline *budgets, const char *unit)
 
 void baseline_free(baseline *budgets)
 {
-    each (budget, *budgets) {
+    each (budget, budgets->units) {
         free(budget->unit);
         free(budget->lines.items);
     }
-    free(budgets->items);
+    free(budgets->units.items);
     *budgets = (baseline){0};
 }

@@ -1,5 +1,5 @@
 /* The baseline file: the size of the largest graph of each unit, and the lines that make it up.
- * docs/guides/ci.md has the format. render/baseline.c writes it. */
+ * docs/guides/ci.md has the format. render/json/baseline.c writes it. */
 #ifndef REPORT_GATE_BASELINE_H
 #define REPORT_GATE_BASELINE_H
 
@@ -24,7 +24,10 @@ typedef struct baseline_unit {
 } baseline_unit;
 
 /* Zero-initialised, it has no budgets. */
-typedef ARRAY(baseline_unit) baseline;
+typedef struct baseline {
+    ARRAY(baseline_unit) units;
+    int64_t peak_tensor_bytes; /* 0 if the file has none */
+} baseline;
 
 /* Reads the file into `budgets`, which the caller frees even after a failure. */
 bool baseline_read(baseline *budgets, const char *path, problem *trouble);

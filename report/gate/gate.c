@@ -1,10 +1,11 @@
 #include "report/gate/gate.h"
 
-const gate default_gate = {.max_nodes = UNKNOWN};
+const gate default_gate = {
+    .max_nodes = UNKNOWN, .max_memory = UNKNOWN, .max_memory_growth = UNKNOWN};
 
-int64_t gate_allowance(const gate *rules, int64_t size)
+int64_t gate_allowance(int64_t growth, int64_t size)
 {
-    __int128 allowance = size + (__int128)size * rules->max_growth / GROWTH_PER_PERCENT / 100;
+    __int128 allowance = size + (__int128)size * growth / GROWTH_PER_PERCENT / 100;
     return allowance < INT64_MAX ? (int64_t)allowance : INT64_MAX;
 }
 

@@ -13,7 +13,9 @@ enum {
 typedef struct gate {
     baseline baseline;
     int64_t max_growth;
-    int64_t max_nodes; /* UNKNOWN for no limit */
+    int64_t max_nodes;  /* UNKNOWN for no limit */
+    int64_t max_memory; /* these two likewise */
+    int64_t max_memory_growth;
     bool is_strict;
     ignore_file ignored;
 } gate;
@@ -21,8 +23,8 @@ typedef struct gate {
 /* The gate that asks for nothing more. Start any other gate from a copy of it. */
 extern const gate default_gate;
 
-/* The largest size that passes, for a graph that has `size` in the baseline. */
-int64_t gate_allowance(const gate *rules, int64_t size);
+/* The largest size that passes, for something that has `size` in the baseline. */
+int64_t gate_allowance(int64_t growth, int64_t size);
 
 void gate_free(gate *rules);
 

@@ -20,7 +20,7 @@ static uint64_t finding_key(merger *state, const finding *found, finding_kind ki
 {
     uint64_t key = kind == KIND_BUDGET ? key_text(0, found->fix)
                                        : key_text(line_key(state, found->location), found->runtime);
-    return key_text(key_pair(key, kind), found->unit);
+    return key_text(key_text(key_pair(key, kind), found->unit), found->holder.path);
 }
 
 static void add_iterations(finding *to, const finding *other)
@@ -40,8 +40,8 @@ static void add_finding(finding *to, const finding *other)
     rank_set_join(&to->ranks, &other->ranks);
     if (to->kind == KIND_BUDGET)
         return;
-    /* A kept autograd graph keeps the figures of one process, as it does within a capture. */
-    if (!equals(to->unit, AUTOGRAD_UNIT))
+    /* What is kept has the figures of one process, as it does within a capture. */
+    if (!equals(to->unit, AUTOGRAD_UNIT) && !equals(to->unit, BYTES_UNIT))
         add_iterations(to, other);
     to->is_error |= other->is_error;
     to->added += other->added;
@@ -55,7 +55,9 @@ static void add_finding(finding *to, const finding *other)
 
 static void merge_finding(merger *state, finding found)
 {
-    int64_t weight = found.stopped_job           ? INT64_MAX
+    int64_t weight = found.stopped_job ? INT64_MAX
+                     : equals(found.unit, BYTES_UNIT)
+                         ? MAX(found.kept_bytes, state->part->totals.peak_tensor_bytes)
                      : found.kind == KIND_BUDGET ? largest_size(state->part, found.unit)
                                                  : MAX(found.added, found.iterations);
     uint64_t key = finding_key(state, &found, found.kind);

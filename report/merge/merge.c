@@ -65,6 +65,7 @@ static void add_totals(totals *sums, const totals *part)
     sums->traces += part->traces;
     sums->compiles += part->compiles;
     sums->autograd_nodes += part->autograd_nodes;
+    sums->peak_tensor_bytes = MAX(sums->peak_tensor_bytes, part->peak_tensor_bytes);
     sums->dropped_events += part->dropped_events;
 }
 

@@ -155,6 +155,56 @@ static const wording wordings[] = {
                     "{function} is compiled again though its arguments look the same: a setting of "
                     "JAX, a mesh or a transformation around it has changed"},
 
+    /* Tensors are kept. analysis/tensors/advice.c fits each fix to the user's own line. */
+    {"tensor-stored", .sentence = "a stored tensor keeps the whole graph that made it",
+     .fix = "store its .item() for a number, or its .detach() for a tensor"},
+    {"graph-accumulated",
+     .sentence =
+         "this line joins each iteration's graph to the one before, so none of them is freed",
+     .fix =
+         "accumulate a value with no graph: .item() for a number, as in total += loss.item(), or "
+         ".detach() for a tensor"},
+    {"tensor-filled",
+     .sentence = "the tensor that this line fills keeps the graph of every value that was ever put "
+                 "in it",
+     .fix = "put in its .detach()"},
+    {"state-carried",
+     .sentence = "the tensor is carried into the next iteration, and all its history with it",
+     .fix = "cut the history where the value is carried over, as in state = state.detach()"},
+    {"closure-stored", .sentence = "a stored function keeps the tensors that it closes over",
+     .fix = "compute what the function needs now and store that, or let it close over a .detach() "
+            "of only what it needs"},
+    {"exception-stored",
+     .sentence = "a stored exception keeps its traceback, and so every variable of the frames that "
+                 "it passed through",
+     .fix = "store its text, as in str(error) or traceback.format_exc()"},
+    {"hook-not-removed",
+     .sentence =
+         "this line registers a new hook each time, and the module keeps every hook and all "
+         "that it refers to",
+     .fix =
+         "keep the handle that it returns and call handle.remove() when you are done, or register "
+         "the hook once"},
+    {"graph-in-grad",
+     .sentence = "backward(create_graph=True) gives each .grad a graph that refers back to its own "
+                 "tensor, and that cycle is inside PyTorch, where nothing frees it",
+     .fix =
+         "get the gradients from torch.autograd.grad(output, inputs, create_graph=True) instead, "
+         "or set every .grad to None once you have used it"},
+    {"held-outside-python",
+     .sentence =
+         "no Python variable leads to these graphs, so PyTorch itself or an extension holds "
+         "them, as when a hook on a tensor or its grad_fn refers back to that tensor or its "
+         "owner",
+     .fix = "let the hook refer to them through weakref.ref, or call remove() on its handle"},
+    {"library-buffer", .sentence = "a library keeps these for itself, and frees them",
+     .fix = "none is needed"},
+    {"tensors-piled", .sentence = "they have no graph, but each keeps its memory",
+     .fix = "if you do not need them all, keep a summary or the last few, or write them to disk"},
+    {"view-stored",
+     .sentence = "each is a view, and keeps the whole of the tensor that it is cut from",
+     .fix = "store its .clone()"},
+
     /* Nodes were added to a graph. */
     {"graph-imported", .sentence = "a whole graph definition is imported", .fix = IMPORT_ONCE},
     {"saved-model-imported", .sentence = "a whole saved model is imported", .fix = IMPORT_ONCE},
@@ -222,6 +272,11 @@ const char *cause_sentence(const cause *given, const char *runtime, pool *memory
             return fill_in(sentence, &named, memory);
         }
     return NULL;
+}
+
+const char *cause_plain_sentence(const char *code)
+{
+    return look_up(code, NULL, false).sentence;
 }
 
 const char *cause_fix(const char *code, const char *runtime, bool is_op)

@@ -20,6 +20,9 @@ typedef struct cause {
 /* Returns NULL if the code or the scope is unknown. `memory` owns the sentence. */
 const char *cause_sentence(const cause *given, const char *runtime, pool *memory);
 
+/* For a cause whose sentence has no values in it. */
+const char *cause_plain_sentence(const char *code);
+
 /* `is_op` is whether the cause is that of an eager op's compile. Returns NULL if `code` is NULL or
  * unknown, or has no particular fix. */
 const char *cause_fix(const char *code, const char *runtime, bool is_op);

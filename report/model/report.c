@@ -16,9 +16,19 @@ static const struct {
         {"churn", "A line keeps building graphs that are barely used.",
          "Each iteration builds a graph or compiles a function, and soon drops it. Build "
          "it once, before the loop, and pass what changes as an input."},
-    [KIND_BUDGET] = {"budget", "The largest graph is larger than the gate allows.",
+    [KIND_BUDGET] = {"budget", "A graph, or the tensors' memory, is larger than the gate allows.",
                      "The job is over a limit that was given to graphbloat. Undo the growth or, if "
                      "it is meant, raise the limit or write the baseline again with --update."},
+    [KIND_OUT_OF_MEMORY] =
+        {"out-of-memory", "The job may have died for lack of memory.",
+         "The note lists the lines whose tensors held the most at the peak. Mend "
+         "any other finding first, or else make those tensors smaller."},
+    [KIND_KEPT_TENSORS] = {"kept-tensors", "A line keeps storing tensors that have no graph.",
+                           "No graph grows, but the tensors take ever more memory. If that is not "
+                           "meant, keep only what you need of them, or write them to disk."},
+    [KIND_MEMORY_GROWTH] = {"memory-growth", "The job's memory climbs, and no tensor explains it.",
+                            "Something else grows, such as NumPy arrays or Python objects. A heap "
+                            "profiler such as memray can name the line."},
     [KIND_OUTSIDE_LOOP] = {"outside-loop", "An in-graph loop waits for an op that runs only once.",
                            "An op that changes state was built outside the loop's body, so it does "
                            "not run at each iteration. Build it inside the body."},
@@ -96,6 +106,7 @@ void finding_free(finding *found)
 {
     free(found->ops.items);
     free(found->related.items);
+    free(found->former_locations.items);
     free(found->ranks.items);
 }
 

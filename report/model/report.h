@@ -10,6 +10,7 @@
 #include "report/model/rank_set.h"
 
 #define AUTOGRAD_UNIT "autograd-nodes"
+#define BYTES_UNIT "bytes"
 
 typedef struct related_frame {
     const char *role;
@@ -36,12 +37,22 @@ typedef enum finding_kind {
     KIND_GROWTH,
     KIND_CHURN,
     KIND_BUDGET,
+    KIND_OUT_OF_MEMORY,
+    KIND_KEPT_TENSORS,
+    KIND_MEMORY_GROWTH,
     KIND_OUTSIDE_LOOP,
     KIND_SESSION_USE,
     KIND_RUN_OVERHEAD,
     KIND_LATE,
     FINDING_KINDS
 } finding_kind;
+
+/* What keeps a finding's tensors. */
+typedef struct finding_holder {
+    const char *path; /* from a name in the program. NULL if there is no holder. */
+    const char *type;
+    int64_t items;
+} finding_holder;
 
 typedef struct finding {
     char id[9];
@@ -58,6 +69,12 @@ typedef struct finding {
     frames stack;          /* innermost first */
     ARRAY(related_frame) related;
     rank_set ranks; /* the ranks that it affects; empty with no launcher */
+
+    /* The lines that an earlier release blamed for it. Ignore files may still name them. */
+    ARRAY(const frame *) former_locations;
+
+    finding_holder holder;
+    int64_t kept_bytes; /* of tensor storage, none of which another finding counts */
 
     int64_t added;
     int64_t bytes;
@@ -121,6 +138,7 @@ typedef struct totals {
     int64_t traces;
     int64_t compiles;
     int64_t autograd_nodes;
+    int64_t peak_tensor_bytes; /* of the process that had most, or 0 if none were counted */
     int64_t dropped_events;
 } totals;
 

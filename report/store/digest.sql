@@ -23,3 +23,8 @@ SELECT * FROM autograd_sites ORDER BY graph, site;
 SELECT * FROM autograd_ops ORDER BY graph, site, op;
 SELECT * FROM autograd_climbs ORDER BY graph, site, clock, role;
 SELECT * FROM causes ORDER BY graph, cause;
+SELECT * FROM tensor_samples ORDER BY rowid;
+SELECT * FROM tensor_periods ORDER BY process, site, clock, role;
+SELECT * FROM holders ORDER BY process, key;
+SELECT * FROM holdings ORDER BY process, holder, site;
+SELECT * FROM stores ORDER BY process, holder, site;

@@ -147,6 +147,9 @@ FROM autograd_climbs WHERE rises > 0;
 SELECT id, runs, execute_ns, sum(runs) OVER () AS all_runs
 FROM signatures WHERE graph = ? ORDER BY execute_ns DESC LIMIT 1;
 
+-- name: backward_sites
+SELECT DISTINCT site FROM signatures WHERE graph = ? AND site IS NOT NULL;
+
 -- A block stands for its runs with their mean.
 -- name: early_passes
 SELECT begin_ns, execute_ns, graph_size FROM runs

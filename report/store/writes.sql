@@ -157,8 +157,9 @@ INSERT OR REPLACE INTO autograd_sites (graph, site, live, bytes, spent, in_pass,
                                        user, reachable, models, garbage)
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
--- name: set_autograd_op
-INSERT OR REPLACE INTO autograd_ops (graph, site, op, count) VALUES (?, ?, ?, ?);
+-- name: add_autograd_op
+INSERT INTO autograd_ops (graph, site, op, count) VALUES (?, ?, ?, ?)
+ON CONFLICT (graph, site, op) DO UPDATE SET count = count + excluded.count;
 
 -- name: set_autograd_climb
 INSERT OR REPLACE INTO autograd_climbs (graph, site, clock, role, times, first_step, steps, rises,

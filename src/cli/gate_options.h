@@ -11,18 +11,22 @@ enum gate_option {
     OPTION_UPDATE,
     OPTION_MAX_GROWTH,
     OPTION_MAX_NODES,
+    OPTION_MAX_MEMORY,
+    OPTION_MAX_MEMORY_GROWTH,
     OPTION_STRICT,
     OPTION_IGNORE,
 };
 
 /* Entries for getopt_long's table. */
 /* clang-format off */
-#define GATE_OPTIONS                                             \
-    {"baseline", required_argument, NULL, OPTION_BASELINE},     \
-    {"update", no_argument, NULL, OPTION_UPDATE},               \
-    {"max-growth", required_argument, NULL, OPTION_MAX_GROWTH}, \
-    {"max-nodes", required_argument, NULL, OPTION_MAX_NODES},   \
-    {"strict", no_argument, NULL, OPTION_STRICT},               \
+#define GATE_OPTIONS                                                           \
+    {"baseline", required_argument, NULL, OPTION_BASELINE},                   \
+    {"update", no_argument, NULL, OPTION_UPDATE},                             \
+    {"max-growth", required_argument, NULL, OPTION_MAX_GROWTH},               \
+    {"max-nodes", required_argument, NULL, OPTION_MAX_NODES},                 \
+    {"max-memory", required_argument, NULL, OPTION_MAX_MEMORY},               \
+    {"max-memory-growth", required_argument, NULL, OPTION_MAX_MEMORY_GROWTH}, \
+    {"strict", no_argument, NULL, OPTION_STRICT},                             \
     {"ignore", required_argument, NULL, OPTION_IGNORE}
 /* clang-format on */
 
@@ -32,6 +36,9 @@ enum gate_option {
     "  --update              write FILE from this capture instead (check and run --check)\n" \
     "  --max-growth PERCENT  allow it to be this much larger (default: 0)\n"                 \
     "  --max-nodes N         fail if the largest graph has more than N nodes\n"              \
+    "  --max-memory SIZE     fail if tensors ever take more than SIZE, as in 70MB or 2GiB\n" \
+    "  --max-memory-growth PERCENT\n"                                                        \
+    "                        fail if their peak is this much above the baseline's\n"         \
     "  --strict              fail on any addition after a graph's first run\n"               \
     "  --ignore FILE         suppress the findings that FILE's patterns name\n"
 
@@ -40,6 +47,8 @@ typedef struct gate_request {
     const char *baseline;
     const char *max_growth;
     const char *max_nodes;
+    const char *max_memory;
+    const char *max_memory_growth;
     const char *ignore;
     bool updates;
     bool is_strict;

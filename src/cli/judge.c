@@ -1,5 +1,6 @@
 #include "src/cli/judge.h"
 
+#include "report/analysis/findings.h"
 #include "report/base/strings.h"
 #include "report/merge/merge.h"
 #include "src/cli/captures.h"
@@ -76,6 +77,7 @@ static bool judge_all(const request *asked, const gate *rules, report *result, p
             merger_add(all, path, &part);
     }
     *result = merger_close(all);
+    doubt_unused_budgets(rules, result);
     if (ok)
         say_warnings(result);
     return ok;

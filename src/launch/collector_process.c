@@ -5,6 +5,7 @@
 
 #include "probes/spool/phase.h"
 #include "report/analysis/analysis.h"
+#include "report/analysis/facts/thresholds.h"
 #include "report/base/map.h"
 #include "src/collect/collector.h"
 #include "src/launch/descriptors.h"
@@ -60,7 +61,8 @@ static void warn_of_new_lines(collector_process *self)
         return;
     each (found, result.findings) {
         uint64_t line = frame_line_key(found->location);
-        if (!found->is_error || map_get(&self->warned_lines, line) != 0 ||
+        bool is_urgent = found->is_error || found->kept_bytes >= MUCH_MEMORY;
+        if (!is_urgent || map_get(&self->warned_lines, line) != 0 ||
             spool_job_is_over(self->events))
             continue;
         map_put(&self->warned_lines, line, true);

@@ -10,6 +10,7 @@ import sys
 import autograd
 import cached_calls
 import guest
+import harm
 import overhead
 from racing import BUILD, CORES, HERE, PYTHON, ROUNDS, Worker, row, tabulate, versus
 
@@ -55,6 +56,7 @@ def miniflow():
 GROUPS = {
     "miniflow": miniflow,
     "overhead": overhead.benchmarks,
+    "harm": harm.benchmarks,
     "functions": cached_calls.functions,
     "compiles": cached_calls.compiles,
     "autograd": autograd.benchmarks,

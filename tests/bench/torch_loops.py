@@ -3,7 +3,6 @@
 usage: torch_loops.py     each line of the input is `tiny COUNT` or `transformer COUNT`
 """
 
-import gc
 import sys
 
 import torch
@@ -25,8 +24,6 @@ def train(model, batch, count):
         loss.backward()
 
 
-gc.collect()
-gc.freeze()
 for line in sys.stdin:
     work, count = line.split()
     train(*WORKS[work], int(count))

@@ -16,7 +16,10 @@ def corpus(pattern):
 
 def disguised(texts):
     """Writes each program with a neutral name and no marks."""
-    return [write(f"job{n}.py", re.sub("  # BLOAT.*", "", text)) for n, text in enumerate(texts)]
+    return [
+        write(f"job{n}.py", re.sub("  # (BLOAT|CALLER|NOTE).*", "", text))
+        for n, text in enumerate(texts)
+    ]
 
 
 def counter(name):

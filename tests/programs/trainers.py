@@ -69,11 +69,11 @@ def under_lightning():
 
     class History(lightning.Callback):
         def on_before_backward(self, trainer, module, loss):
-            kept.append(loss)
+            kept.append(loss)  # lightning
 
     class Other(Regressor):
         def training_step(self, batch, index):
-            return self.layer(batch).square().mean()  # lightning
+            return self.layer(batch).square().mean()
 
     loader = torch.utils.data.DataLoader(torch.randn(50, 4), batch_size=2)
     quiet = {"logger": False, "enable_checkpointing": False, "enable_progress_bar": False}

@@ -2,12 +2,12 @@
 #ifndef REPORT_ANALYSIS_AUTOGRAD_AUTOGRAD_H
 #define REPORT_ANALYSIS_AUTOGRAD_AUTOGRAD_H
 
-#include "report/analysis/facts/context.h"
+#include "report/analysis/tensors/holders.h"
 
 /* Adds an entry to the history's additions for each site that made autograd nodes. */
 void read_autograd_nodes(analysis_context *context);
 
-/* Adds `growth` findings to the report, one per line, in any order. */
-void find_kept_graphs(analysis_context *context, report *result);
+/* Adds `growth` findings to the report, one for each holder, in any order. */
+void find_kept_graphs(analysis_context *context, tensor_facts *tensors, report *result);
 
 #endif

@@ -1,26 +1,27 @@
 #include "report/analysis/autograd/cost.h"
 
+#include <math.h>
+
 enum {
     MOST_AVERAGED = 9
 };
 
-/* The site may have been visited once more or less than its retainer, or in an inner loop. Bytes
- * are taken from the slope, which leaves out the parameters that the first iteration saved. */
+/* The first iteration often differs by a node or two, as when a sum starts from 0. */
+static double nodes_per_iteration(const period *growth)
+{
+    double rises = (double)growth->rises, mean = (double)growth->height / rises,
+           usual = round(mean);
+    double excess = fabs(mean - usual) * rises;
+    return usual > 0 && excess <= usual + 0.5 && excess < rises / 4 ? usual : mean;
+}
+
 kept_share share_of_growth(const autograd_site *held, const period *growth)
 {
-    const period *own = &held->periods[growth->clock][growth->role];
-    if (own->rises == 0)
-        own = &held->periods[growth->clock]
-                            [growth->role == PERIOD_CURRENT ? PERIOD_DROPPED : PERIOD_CURRENT];
-    if (own->rises == 0)
+    const period *own = period_beside(held->periods[growth->clock], growth);
+    if (own == NULL)
         return (kept_share){0};
-    bool is_in_step = llabs(own->rises - growth->rises) <= 1;
-    double steps = (double)period_iterations(is_in_step ? growth : own);
-    double slope = own->rises > 1
-                       ? (double)(own->last_bytes - own->first_bytes) / (double)(own->rises - 1)
-                       : (double)own->last_bytes / 2;
-    return (kept_share){steps * (double)own->nodes / (double)own->rises,
-                        slope > 0 ? steps * slope : 0};
+    double steps = (double)period_iterations_beside(own, growth);
+    return (kept_share){steps * nodes_per_iteration(own), steps * period_bytes_per_iteration(own)};
 }
 
 typedef struct typical_pass {

@@ -1,4 +1,4 @@
-/* Makes the finding for an autograd graph that has been judged to grow. */
+/* Makes the findings for the autograd graphs that have been judged to grow. */
 #ifndef REPORT_ANALYSIS_AUTOGRAD_FINDING_H
 #define REPORT_ANALYSIS_AUTOGRAD_FINDING_H
 
@@ -12,14 +12,28 @@ typedef struct retained_group {
     const graph_history *graph;
     const autograd_site *retainer;
     ARRAY(const autograd_site *) held; /* the retainer among them */
+    holder_list holders;
     const period *growth;
 } retained_group;
 
-site_view site_to_blame(analysis_context *context, const autograd_sites *all,
-                        const autograd_site *one);
+/* What becomes one finding. */
+typedef struct kept_graph {
+    holder *owner; /* NULL if the capture names none */
+    ARRAY(const retained_group *) groups;
+    rank_set ranks;
+} kept_graph;
 
-/* Leaves the ranks to the caller. */
-finding describe_kept_graph(analysis_context *context, const autograd_sites *all,
-                            const retained_group *group);
+typedef struct kept_graph_list {
+    analysis_context *context;
+    tensor_facts *tensors;
+    const autograd_sites *sites;
+    TABLE(kept_graph) kept; /* by line and path */
+} kept_graph_list;
+
+/* Add the longest period first: the first of each finding describes it. */
+void kept_graphs_add(kept_graph_list *list, const retained_group *group);
+
+/* Adds the findings to the report, and frees the list. */
+void kept_graphs_report(kept_graph_list *list, report *result);
 
 #endif

@@ -1,15 +1,15 @@
 /* Finds the autograd graphs that keep growing. Only a site that holds its own nodes is judged, and
- * it answers for all that those keep alive. Sites that end in one line make one finding. */
+ * it answers for all that those keep alive. Each of its holders then gets a finding. */
 #include "report/analysis/autograd/finding.h"
 #include "report/analysis/facts/thresholds.h"
 #include "report/base/strings.h"
 
 typedef struct graph_search {
     analysis_context *context;
-    job_state state;
+    tensor_facts *tensors;
     autograd_sites all;
-    map consumed_by_line; /* by graph and line, the longest period by forward steps that was
-                             consumed */
+    map consumed_by_line; /* the longest consumed period by forward steps */
+    map group_of_site;    /* by process and site, one more than the index in `groups` */
     TABLE(retained_group) groups;
 } graph_search;
 
@@ -44,6 +44,8 @@ static void gather(graph_search *state)
         retained_group *group =
             table_get(state->groups, (uintptr_t)retainer, {.graph = graph, .retainer = retainer});
         push(group->held, one);
+        map_put(&state->group_of_site, key_pair((uint64_t)graph->process, (uint64_t)one->site),
+                group - state->groups.items + 1);
     }
 }
 
@@ -108,7 +110,7 @@ static void judge_sources(const graph_search *state, retained_group *group, cons
 
 static job_facts facts_about(const graph_search *state, const autograd_site *one)
 {
-    job_facts facts = {.state = state->state};
+    job_facts facts = {.state = state->context->state};
     for (rows row = store_query(state->context->capture, "backward_passes", INTEGER(one->graph));
          rows_next(&row);)
         facts.runs = row_integer(&row, "all_runs");
@@ -135,7 +137,7 @@ static bool grows_with_no_retainer(const graph_search *state, const autograd_sit
 static void report_unsearched_growth(const graph_search *state, report *result)
 {
     each (one, state->all)
-        if (state->state != JOB_RUNNING && grows_with_no_retainer(state, one)) {
+        if (state->context->state != JOB_RUNNING && grows_with_no_retainer(state, one)) {
             push(result->reasons,
                  {"unobserved",
                   "autograd nodes piled up, and what kept them was not found out: watch "
@@ -144,16 +146,101 @@ static void report_unsearched_growth(const graph_search *state, report *result)
         }
 }
 
+/* A holder belongs to the groups that its own tensors come from, or most of whose nodes it has. */
+static void assign_holders(graph_search *state)
+{
+    each (one, state->tensors->holders)
+        each (kept, one->holdings) {
+            int64_t number = map_get(&state->group_of_site,
+                                     key_pair((uint64_t)one->process, (uint64_t)kept->site));
+            if (number == 0 || state->groups.items == NULL || !one->has_graphs)
+                continue;
+            retained_group *group = &state->groups.items[number - 1];
+            holder_list *list = &group->holders;
+            bool has_most =
+                kept->site == group->retainer->site && 2 * kept->nodes > kept->all_nodes;
+            if ((kept->tensors > 0 || has_most) &&
+                (list->count == 0 || list->items[list->count - 1] != one))
+                push(*list, one);
+        }
+}
+
+static bool was_found(const holder *one, const holder *other)
+{
+    return one->kind != HOLDER_NOT_FOUND || other->kind == HOLDER_NOT_FOUND;
+}
+
+static bool is_as_recent(const holder *one, const holder *other)
+{
+    return one->search >= other->search;
+}
+
+/* One that does not is a window, or an inner loop's list. */
+static bool reaches_as_far_back(const holder *one, const holder *other)
+{
+    return one->age >= other->age - other->age / 4;
+}
+
+static bool lasts_as_long(const holder *one, const holder *other)
+{
+    return !one->is_in_call || other->is_in_call;
+}
+
+/* Drops each holder that another outdoes, by each test in turn. */
+static void keep_true_holders(holder_list *list)
+{
+    static bool (*const tests[])(const holder *one, const holder *other) = {
+        was_found, is_as_recent, reaches_as_far_back, lasts_as_long};
+    for (size_t test = 0; test < COUNT_OF(tests); test++) {
+        holder_list kept = {0};
+        each (one, *list) {
+            bool passes = true;
+            each (other, *list)
+                passes &= tests[test](*one, *other);
+            if (passes)
+                push(kept, *one);
+        }
+        free(list->items);
+        *list = kept;
+    }
+}
+
+static int64_t bytes_kept(const graph_search *state, const retained_group *group,
+                          const period *growth)
+{
+    int64_t bytes = 0;
+    each (one, group->holders)
+        bytes += holder_bytes(state->tensors, *one, growth).all;
+    if (group->holders.count > 0)
+        return bytes;
+    each (one, group->held)
+        bytes += (*one)->periods[growth->clock][PERIOD_CURRENT].last_bytes;
+    return bytes >= MUCH_SAVED_DATA ? bytes : 0;
+}
+
+static void add_facts_of_holders(const graph_search *state, const retained_group *group,
+                                 job_facts *facts)
+{
+    facts->is_in_call = facts->is_window = facts->is_out_of_python = group->holders.count > 0;
+    each (one, group->holders) {
+        facts->is_in_call &= holder_is_in_call(state->context, *one);
+        facts->is_window &= (*one)->bound > 0 && (*one)->bound <= LONGEST_WINDOW;
+        facts->is_out_of_python &= (*one)->kind == HOLDER_NONE || holder_is_grad(*one);
+    }
+    for (step_clock clock = 0; clock < STEP_CLOCKS; clock++)
+        for (period_role role = PERIOD_CURRENT; role <= PERIOD_DROPPED; role++)
+            if (group->retainer->periods[clock][role].rises > 0)
+                facts->bytes[clock][role] =
+                    bytes_kept(state, group, &group->retainer->periods[clock][role]);
+}
+
 static void judge(const graph_search *state, retained_group *group)
 {
-    job_facts facts = facts_about(state, group->retainer);
-    each (one, group->held) {
-        int64_t by_backward = (*one)->periods[CLOCK_BACKWARD][PERIOD_CURRENT].last_bytes;
-        int64_t by_forward = (*one)->periods[CLOCK_FORWARD][PERIOD_CURRENT].last_bytes;
-        facts.bytes += by_backward > by_forward ? by_backward : by_forward;
-    }
     if (is_in_compiler(state, group->retainer))
         return;
+    job_facts facts = facts_about(state, group->retainer);
+    keep_true_holders(&group->holders);
+    add_facts_of_holders(state, group, &facts);
     group->growth = find_growth(group->retainer, &facts);
     if (group->growth == NULL && group->retainer->garbage == 0)
         judge_sources(state, group, &facts);
@@ -167,57 +254,27 @@ static int by_length(const void *left_suspect, const void *right_suspect)
     return order != 0 ? order : ORDER(left->retainer, right->retainer);
 }
 
-static uint64_t blamed_line(const graph_search *state, const retained_group *group)
-{
-    const frame *location = site_to_blame(state->context, &state->all, group->retainer).location;
-    return frame_line_key(location != NULL ? location : &unknown_frame);
-}
-
-/* The line's longest period describes it. Its other retainers in that process, such as a helper's
- * other callers, add what they keep. */
-static void report_growth(graph_search *state, report *result)
-{
-    TABLE(retained_group) lines = {0};
-    each (group, state->groups) {
-        if (group->growth == NULL)
-            continue;
-        retained_group *line = table_get(
-            lines, blamed_line(state, group),
-            {.graph = group->graph, .retainer = group->retainer, .growth = group->growth});
-        each (one, group->held)
-            if ((*one)->graph == line->retainer->graph)
-                push(line->held, *one);
-    }
-    each (line, lines) {
-        finding *found =
-            push(result->findings, describe_kept_graph(state->context, &state->all, line));
-        each (group, state->groups)
-            if (group->growth != NULL &&
-                blamed_line(state, group) == frame_line_key(found->location))
-                add_rank_of(&found->ranks, state->context, group->graph->process);
-        free(line->held.items);
-    }
-    table_free(lines);
-}
-
-void find_kept_graphs(analysis_context *context, report *result)
+void find_kept_graphs(analysis_context *context, tensor_facts *tensors, report *result)
 {
     graph_search state = {
-        .context = context,
-        .state = context->has_ended        ? JOB_ENDED
-                 : result->job.is_complete ? JOB_CUT_SHORT
-                                           : JOB_RUNNING,
-        .all = autograd_sites_load(context->capture),
-    };
+        .context = context, .tensors = tensors, .all = autograd_sites_load(context->capture)};
     gather(&state);
+    assign_holders(&state);
     each (group, state.groups)
         judge(&state, group);
     sort(state.groups, by_length);
-    report_growth(&state, result);
-    report_unsearched_growth(&state, result);
+    kept_graph_list kept = {.context = context, .tensors = tensors, .sites = &state.all};
     each (group, state.groups)
+        if (group->growth != NULL)
+            kept_graphs_add(&kept, group);
+    kept_graphs_report(&kept, result);
+    report_unsearched_growth(&state, result);
+    each (group, state.groups) {
         free(group->held.items);
+        free(group->holders.items);
+    }
     table_free(state.groups);
     table_free(state.all);
     map_free(&state.consumed_by_line);
+    map_free(&state.group_of_site);
 }

@@ -30,32 +30,6 @@ static uint64_t key_of(int64_t graph, int64_t site)
     return key_pair((uint64_t)graph, (uint64_t)site);
 }
 
-static period read_period(rows *row)
-{
-    const char *role = row_text(row, "role");
-    return (period){
-        .clock = equals(row_text(row, "clock"), "runs") ? CLOCK_BACKWARD : CLOCK_FORWARD,
-        .role = equals(role, "current")   ? PERIOD_CURRENT
-                : equals(role, "dropped") ? PERIOD_DROPPED
-                                          : PERIOD_CONSUMED,
-        .times = row_integer(row, "times"),
-        .first_step = row_integer(row, "first_step"),
-        .steps = row_integer(row, "steps"),
-        .rises = row_integer(row, "rises"),
-        .stall = row_integer(row, "stall"),
-        .deepenings = row_integer(row, "deepenings"),
-        .sums = row_integer(row, "sums"),
-        .nodes = row_integer(row, "nodes"),
-        .consumed = row_integer(row, "served"),
-        .freed = row_integer(row, "freed"),
-        .first_bytes = row_integer(row, "first_bytes"),
-        .last_bytes = row_integer(row, "last_bytes"),
-        .begin_ns = row_integer(row, "begin_ns"),
-        .end_ns = row_integer(row, "end_ns"),
-        .last_run = row_integer(row, "last_run"),
-    };
-}
-
 autograd_sites autograd_sites_load(store *capture)
 {
     autograd_sites all = {0};
@@ -77,7 +51,7 @@ autograd_sites autograd_sites_load(store *capture)
     for (rows row = store_query(capture, "autograd_climbs"); rows_next(&row);) {
         autograd_site *one =
             table_find(all, key_of(row_integer(&row, "graph"), row_integer(&row, "site")));
-        period growth = read_period(&row);
+        period growth = period_read(&row);
         if (one != NULL)
             one->periods[growth.clock][growth.role] = growth;
     }

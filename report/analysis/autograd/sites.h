@@ -1,43 +1,10 @@
 /* What a capture says of each site that made autograd nodes, and whether those pile up.
- * docs/guides/pytorch.md explains steps, floors and periods, and the rules. */
+ * docs/reference/autograd-rules.md has the terms and the rules. */
 #ifndef REPORT_ANALYSIS_AUTOGRAD_SITES_H
 #define REPORT_ANALYSIS_AUTOGRAD_SITES_H
 
 #include "report/analysis/autograd/autograd.h"
-
-typedef enum step_clock {
-    CLOCK_BACKWARD,
-    CLOCK_FORWARD,
-    STEP_CLOCKS
-} step_clock;
-
-typedef enum period_role {
-    PERIOD_CURRENT,
-    PERIOD_DROPPED,
-    PERIOD_CONSUMED,
-    PERIOD_ROLES
-} period_role;
-
-/* The columns of autograd_climbs. With no rises, there was none. */
-typedef struct period {
-    step_clock clock;
-    period_role role;
-    int64_t times;
-    int64_t first_step;
-    int64_t steps;
-    int64_t rises;
-    int64_t stall;
-    int64_t deepenings;
-    int64_t sums;
-    int64_t nodes;
-    int64_t consumed;
-    int64_t freed;
-    int64_t first_bytes;
-    int64_t last_bytes;
-    int64_t begin_ns;
-    int64_t end_ns;
-    int64_t last_run;
-} period;
+#include "report/analysis/facts/period.h"
 
 /* A site in one process. The sites that it names are 0 if there is none. */
 typedef struct autograd_site {
@@ -63,41 +30,15 @@ autograd_sites autograd_sites_load(store *capture);
 const autograd_site *autograd_site_beside(const autograd_sites *all, const autograd_site *one,
                                           int64_t site);
 
-/* Whether most of its steps, up to the last rise, left nodes. */
-static inline bool period_is_dense(const period *growth)
-{
-    return growth->steps - growth->stall < 2 * growth->rises;
-}
-
-/* How many iterations have left nodes. Those of the last two steps are not yet in the retained. */
-static inline int64_t period_iterations(const period *growth)
-{
-    return growth->rises + (period_is_dense(growth) && growth->stall < 2 ? 2 - growth->stall : 0);
-}
-
-/* Whether each step's nodes are built on the last's, and whether that is by adding to them. */
-static inline bool period_is_chain(const period *growth)
-{
-    return 2 * growth->deepenings > growth->rises;
-}
-
-static inline bool period_is_sum(const period *growth)
-{
-    return 2 * growth->sums > growth->rises;
-}
-
-typedef enum job_state {
-    JOB_ENDED,
-    JOB_CUT_SHORT,
-    JOB_RUNNING
-} job_state;
-
 /* What the verdict on a site depends on, besides its own periods. */
 typedef struct job_facts {
     job_state state;
-    int64_t runs;                          /* the backward passes of its process */
-    int64_t longest_consumed[STEP_CLOCKS]; /* in iterations, at this site and those like it */
-    int64_t bytes;                         /* held by it and by the nodes that it keeps alive */
+    int64_t runs;                             /* the backward passes of its process */
+    int64_t longest_consumed[STEP_CLOCKS];    /* in iterations, at this site and those like it */
+    int64_t bytes[STEP_CLOCKS][PERIOD_ROLES]; /* that were kept in each of its periods */
+    bool is_in_call;       /* only variables of one call of a module or a library hold it */
+    bool is_window;        /* only short deques do */
+    bool is_out_of_python; /* nothing in Python does */
 } job_facts;
 
 /* Returns the longest of the site's periods that is growth, or NULL. */

@@ -11,14 +11,22 @@ typedef struct process_rank {
     int64_t world_size; /* or 0 */
 } process_rank;
 
+typedef enum job_state {
+    JOB_ENDED,
+    JOB_CUT_SHORT,
+    JOB_RUNNING,
+    JOB_STATES
+} job_state;
+
 typedef struct analysis_context {
     store *capture;
     const gate *rules;
     history past;
     site_cache sites;
-    bool has_ended;    /* the job ran to its own end, so what it was still doing would not stop */
-    int64_t stop_site; /* where --finalize ended it, or 0 */
-    map gpu_ns_by_run; /* set by time_gpu_work */
+    bool has_ended; /* the job ran to its own end, so what it was still doing would not stop */
+    job_state state;
+    int64_t stop_site;         /* where --finalize ended it, or 0 */
+    map gpu_ns_by_run;         /* set by time_gpu_work */
     TABLE(process_rank) ranks; /* by process, for those that have one */
 } analysis_context;
 

@@ -69,6 +69,16 @@ const frame *site_location(site_cache *sites, int64_t site)
     return location != NULL ? location : &unknown_frame;
 }
 
+const frame *shared_loop(const site_view *own, const site_view *other)
+{
+    const frame *loop = other->loop;
+    each (caller, own->stack)
+        if (loop != NULL && caller > own->location && equals(caller->file, loop->file) &&
+            equals(caller->function, loop->function) && caller->line > loop->line)
+            return loop;
+    return own->loop;
+}
+
 finding finding_at(const site_view *site, finding_kind kind, const char *runtime, const char *unit)
 {
     return (finding){
@@ -79,6 +89,7 @@ finding finding_at(const site_view *site, finding_kind kind, const char *runtime
         .location = site->location != NULL ? site->location : &unknown_frame,
         .loop = site->loop,
         .stack = site->stack,
+        .kept_bytes = UNKNOWN,
         .bytes = UNKNOWN,
         .size_before = UNKNOWN,
         .size_after = UNKNOWN,

@@ -24,6 +24,10 @@ site_view site_look_up(site_cache *sites, int64_t site);
 /* Returns the site's blamed frame, or `unknown_frame`. */
 const frame *site_location(site_cache *sites, int64_t site);
 
+/* Returns the loop that goes round both: `other`'s if that is in a caller of `own`, else its own. A
+ * logger's loop over its arguments is not the loop that feeds it. */
+const frame *shared_loop(const site_view *own, const site_view *other);
+
 /* Returns a finding at the site, with every figure unknown. */
 finding finding_at(const site_view *site, finding_kind kind, const char *runtime, const char *unit);
 

@@ -66,7 +66,15 @@ enum {
     LONGEST_ROLLOUT = 1024,
     LONGEST_KILLED_ROLLOUT = 256,
 
-    /* With this much saved for backward, a job cannot afford to wait for those counts. */
+    /* Kept bytes. With more than the first, a job cannot afford to wait for those counts. The
+     * second matters even in one call, or if it is freed again. */
+    SOME_MEMORY = 10 * 1000 * 1000,
+    MUCH_MEMORY = 100 * 1000 * 1000,
+
+    /* Tensors with no graph are noted once they pile up to this many bytes. */
+    NOTED_MEMORY = 20 * 1000 * 1000,
+
+    /* A capture that names no holders counts the bytes saved for backward, from this many on. */
     MUCH_SAVED_DATA = 1000 * 1000 * 1000,
 
     /* The number of open sessions from one line that is noted. Each has its own threads and its own

@@ -54,6 +54,9 @@ static void write_header(html_page *to)
         write_tile(to, unit->title, figure_count(unit->count));
     write_tile(to, "Runs", figure_count(result->totals.runs));
     write_tile(to, "Time in runs", figure_duration(result->totals.run_ns));
+    if (result->totals.peak_tensor_bytes > 0)
+        write_tile(to, "Tensors at their peak",
+                   figure_bytes((double)result->totals.peak_tensor_bytes));
     if (result->totals.build_ns > 0)
         write_tile(to, "Tracing, compiling", figure_duration(result->totals.build_ns));
     if (result->gpu.has_work)

@@ -56,7 +56,11 @@ static void write_unit(const largest_graph *graph, FILE *out)
 
 void render_baseline(const report *result, const render_target *target)
 {
-    fprintf(target->stream, "{\n  \"" BASELINE_MARK "\": %d,\n  \"largest\": {", BASELINE_VERSION);
+    fprintf(target->stream, "{\n  \"" BASELINE_MARK "\": %d,\n", BASELINE_VERSION);
+    if (result->totals.peak_tensor_bytes > 0)
+        fprintf(target->stream, "  \"peak_tensor_bytes\": %" PRId64 ",\n",
+                result->totals.peak_tensor_bytes);
+    fputs("  \"largest\": {", target->stream);
     bool has_nodes = false;
     const char *lead = "\n    ";
     each (graph, result->largest) {

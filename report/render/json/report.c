@@ -39,6 +39,24 @@ static void add_ranks(cJSON *object, const rank_set *ranks)
             add_number(list, NULL, rank);
 }
 
+static void add_holder(cJSON *object, const finding *found)
+{
+    if (found->holder.path != NULL) {
+        cJSON *holder = add_object(object, "holder");
+        add_text(holder, "path", found->holder.path);
+        add_text(holder, "type", found->holder.type);
+        add_number(holder, "items", found->holder.items);
+    } else {
+        add_text(object, "holder", NULL);
+    }
+    add_number(object, "kept_bytes", found->kept_bytes);
+    if (found->kept_bytes != UNKNOWN && found->iterations > 0)
+        add_real(object, "kept_bytes_per_iteration",
+                 (double)found->kept_bytes / (double)found->iterations);
+    else
+        add_text(object, "kept_bytes_per_iteration", NULL);
+}
+
 static void add_finding(cJSON *list, const finding *found)
 {
     cJSON *object = add_object(list, NULL);
@@ -54,6 +72,7 @@ static void add_finding(cJSON *list, const finding *found)
     add_number(object, "iterations", found->iterations);
     add_real(object, "per_iteration", found->per_iteration);
     add_number(object, "bytes", found->bytes);
+    add_holder(object, found);
     cJSON *ops = add_object(object, "ops");
     each (op, found->ops)
         add_number(ops, op->op, op->count);
@@ -94,6 +113,8 @@ static void add_totals(cJSON *object, const totals *sums)
     add_number(object, "traces", sums->traces);
     add_number(object, "compiles", sums->compiles);
     add_number(object, "autograd_nodes", sums->autograd_nodes);
+    add_number(object, "peak_tensor_bytes",
+               sums->peak_tensor_bytes > 0 ? sums->peak_tensor_bytes : UNKNOWN);
     add_number(object, "dropped_events", sums->dropped_events);
 }
 

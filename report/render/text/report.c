@@ -31,7 +31,8 @@ static void write_title(text_page *to, const finding *found, const char *style, 
 {
     write_line(to, style, pool_format(&to->words.memory, "%s: ", label),
                phrase_title(&to->words, found));
-    write_line(to, BLUE, "  --> ", phrase_frame(&to->words, found->location));
+    if (found->kind != KIND_MEMORY_GROWTH)
+        write_line(to, BLUE, "  --> ", phrase_frame(&to->words, found->location));
 }
 
 static bool holds_loop(const finding *found, const frame *location)
@@ -51,7 +52,8 @@ static void write_excerpt(text_page *to, const finding *found, const frame *loca
     write_source_line(to, location);
 }
 
-/* Writes the user's own frames, from the blamed one out to the loop. */
+/* Writes the user's own frames, from the blamed one out to the loop. What a holder is given
+ * may come from further out. */
 static void write_callers(text_page *to, const finding *found)
 {
     const frame *last = NULL;
@@ -60,7 +62,7 @@ static void write_callers(text_page *to, const finding *found)
         if (caller == found->location)
             last = caller;
         if (last == NULL || caller == last || caller->origin != last->origin ||
-            holds_loop(found, last))
+            (holds_loop(found, last) && found->holder.path == NULL))
             continue;
         last = caller;
         if (shown++ < CALLERS_SHOWN || holds_loop(found, caller))

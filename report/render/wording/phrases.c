@@ -42,7 +42,8 @@ const char *phrase_title(phrase_context *words, const finding *found)
     const char *ranks = phrase_ranks(words, ", on ", &found->ranks);
     if (shown_loop(found) == NULL)
         return PHRASE("%s%s", found->message, ranks);
-    return PHRASE("%s%s in the loop at %s%s", found->message, found->kind == KIND_GROWTH ? "" : ",",
+    return PHRASE("%s%s in the loop at %s%s", found->message,
+                  found->kind == KIND_GROWTH && found->holder.path == NULL ? "" : ",",
                   phrase_location(words, found->loop), ranks);
 }
 
@@ -76,11 +77,13 @@ const char *phrase_summary(phrase_context *words)
 {
     const report *result = words->result;
     size_t errors = count_errors(&result->findings);
+    int64_t peak = result->totals.peak_tensor_bytes;
     return PHRASE(
-        "%s, %s%s; %s%s%s", figure_amount((double)errors, "errors").text,
+        "%s, %s%s; %s%s%s%s", figure_amount((double)errors, "errors").text,
         figure_amount((double)(result->findings.count - errors), "notes").text,
         result->suppressed.count > 0 ? PHRASE(", %zu suppressed", result->suppressed.count) : "",
         phrase_units(words), figure_amount((double)result->totals.runs, "runs").text,
+        peak > 0 ? PHRASE("; tensors peaked at %s", figure_bytes((double)peak).text) : "",
         phrase_ranks(words, "; ", &result->job.ranks));
 }
 

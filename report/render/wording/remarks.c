@@ -53,23 +53,36 @@ static const char *phrase_cost(phrase_context *words, const finding *found)
                   found->kind == KIND_GROWTH ? "the growth" : "preparing for them");
 }
 
+/* How a line that has no count is related to the finding. */
+static const struct {
+    const char *role;
+    const char *phrase;
+} roles[] = {
+    {"waits", "the loop waits for it at"},  {"carries", "the next iteration builds on it at"},
+    {"created", "the tensors are made at"}, {"stores", "they are also stored at"},
+    {"feeds", "it is also given them by"},
+};
+
 static void remark_on_lines(phrase_context *words, const finding *found, remarks *list)
 {
-    size_t shown = 0;
+    size_t shown = 0, forward = 0;
     each (other, found->related) {
         const char *where = phrase_frame(words, other->location);
-        if (equals(other->role, "waits"))
-            push(*list, {NULL, PHRASE("the loop waits for it at %s", where)});
-        else if (equals(other->role, "carries"))
-            push(*list, {NULL, PHRASE("the next iteration builds on it at %s", where)});
-        else if (equals(other->role, "forward") && other - found->related.items < FORWARD_SHOWN)
-            push(*list, {NULL, PHRASE("it holds %s from %s",
-                                      figure_amount((double)other->added, "nodes").text, where)});
-        else if (!equals(other->role, "forward") && other->added != UNKNOWN &&
-                 shown++ < LINES_SHOWN)
-            push(*list,
-                 {NULL, PHRASE("%s %s %s", where, equals(other->role, "grew") ? "grew by" : "has",
-                               figure_amount((double)other->added, found->unit).text)});
+        double added = (double)other->added;
+        for (size_t i = 0; i < COUNT_OF(roles); i++)
+            if (equals(other->role, roles[i].role))
+                push(*list, {NULL, PHRASE("%s %s", roles[i].phrase, where)});
+        if (equals(other->role, "forward")) {
+            if (found->holder.path == NULL && forward++ < FORWARD_SHOWN)
+                push(*list, {NULL, PHRASE("it holds %s from %s", figure_amount(added, "nodes").text,
+                                          where)});
+        } else if (other->added != UNKNOWN && shown++ < LINES_SHOWN) {
+            push(*list, {NULL, equals(found->unit, BYTES_UNIT)
+                                   ? PHRASE("%s was made at %s", figure_bytes(added).text, where)
+                                   : PHRASE("%s %s %s", where,
+                                            equals(other->role, "grew") ? "grew by" : "has",
+                                            figure_amount(added, found->unit).text)});
+        }
     }
     if (shown > LINES_SHOWN)
         push(*list,
@@ -77,20 +90,25 @@ static void remark_on_lines(phrase_context *words, const finding *found, remarks
               PHRASE("and %s", figure_amount((double)(shown - LINES_SHOWN), "more lines").text)});
 }
 
-/* Describes a kept autograd graph. What each iteration keeps comes from many lines, so `ops` and
- * `added` are not shown. */
-static void remark_on_kept_graph(phrase_context *words, const finding *found, remarks *list)
+/* A capture of version 2 knows only the bytes that were saved for backward. */
+static const char *phrase_kept(phrase_context *words, const finding *found)
 {
-    double iterations = (double)found->iterations;
-    const char *rate = PHRASE("+%s", figure_amount(found->per_iteration, "autograd nodes").text);
-    if (found->bytes >= NOTEWORTHY_BYTES)
-        rate = PHRASE("%s and %s of saved tensors", rate,
-                      figure_bytes((double)found->bytes / iterations).text);
-    push(*list, {NULL, PHRASE("%s kept per iteration, %s times%s", rate,
-                              figure_count(found->iterations).text,
-                              found->bytes >= NOTEWORTHY_BYTES
-                                  ? PHRASE(": %s", figure_bytes((double)found->bytes).text)
-                                  : "")});
+    double bytes = (double)(found->kept_bytes != UNKNOWN ? found->kept_bytes : found->bytes);
+    const char *nodes = PHRASE("%s", figure_amount(found->per_iteration, "autograd nodes").text);
+    const char *times = PHRASE("per iteration, %s times", figure_count(found->iterations).text);
+    bool has_nodes = equals(found->unit, AUTOGRAD_UNIT);
+    if (has_nodes && bytes < NOTEWORTHY_BYTES)
+        return found->per_iteration > 0 ? PHRASE("+%s %s", nodes, times)
+                                        : "another finding counts the same graphs";
+    return PHRASE("+%s%s %s: %s kept", figure_bytes(bytes / (double)found->iterations).text,
+                  has_nodes ? PHRASE(" and %s", nodes) : "", times, figure_bytes(bytes).text);
+}
+
+/* Describes kept tensors. What each iteration keeps comes from many lines, so `ops` and `added` are
+ * not shown. */
+static void remark_on_keeping(phrase_context *words, const finding *found, remarks *list)
+{
+    push(*list, {NULL, phrase_kept(words, found)});
     if (found->lost_ns > 0)
         push(*list,
              {NULL, PHRASE("backward went from %s to %s; %s of the job's %s in runs went to the "
@@ -99,21 +117,18 @@ static void remark_on_kept_graph(phrase_context *words, const finding *found, re
                            figure_duration(found->last_latency_ns).text,
                            figure_duration(found->lost_ns).text,
                            figure_duration(words->result->totals.run_ns).text)});
-    else if (found->last_latency_ns != UNKNOWN)
-        push(*list, {NULL, PHRASE("backward took %s at first and %s in the end: the cost is memory",
-                                  figure_duration(found->first_latency_ns).text,
-                                  figure_duration(found->last_latency_ns).text)});
 }
 
 remarks phrase_remarks(phrase_context *words, const finding *found)
 {
     remarks list = {0};
-    bool is_kept_graph = found->kind == KIND_GROWTH && equals(found->unit, AUTOGRAD_UNIT);
-    if (is_kept_graph)
-        remark_on_kept_graph(words, found, &list);
-    else if (found->added > 0 && found->kind != KIND_BUDGET)
+    bool is_keeping = found->kind == KIND_KEPT_TENSORS ||
+                      (found->kind == KIND_GROWTH && equals(found->unit, AUTOGRAD_UNIT));
+    if (is_keeping)
+        remark_on_keeping(words, found, &list);
+    else if (found->added > 0 && found->kind != KIND_BUDGET && !equals(found->unit, BYTES_UNIT))
         push(list, {NULL, phrase_counts(words, found)});
-    if (!is_kept_graph && found->bytes >= NOTEWORTHY_BYTES)
+    if (!is_keeping && found->bytes >= NOTEWORTHY_BYTES)
         push(list, {NULL, PHRASE("%s of data is embedded in the graph",
                                  figure_bytes((double)found->bytes).text)});
     if (found->iterations_to_limit != UNKNOWN)
@@ -127,7 +142,7 @@ remarks phrase_remarks(phrase_context *words, const finding *found)
               PHRASE("%s went to %s, beside %s in calls", figure_duration(found->build_ns).text,
                      equals(found->unit, "traces") ? "tracing" : "tracing and compiling",
                      figure_duration(found->call_ns).text)});
-    else if (!is_kept_graph && found->added > 0 && found->lost_ns > 0 && found->iterations > 1)
+    else if (!is_keeping && found->added > 0 && found->lost_ns > 0 && found->iterations > 1)
         push(list, {NULL, phrase_cost(words, found)});
     if (found->gpu_idle_ns != UNKNOWN)
         push(list, {NULL, PHRASE("the GPU sat idle for %s of the loop's %s (%s)",

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "report/analysis/findings.h"
 #include "report/base/strings.h"
 #include "report/merge/merge.h"
 #include "src/cli/gate_options.h"
@@ -160,6 +161,7 @@ static int conclude(const request *asked, const gate *rules, const gb_job_config
         return complain(&trouble, job_status != 0 ? job_status : STATUS_RUN_FAILED);
     if (!is_part_of_a_job(&result))
         doubt_missing_ranks_alone(&result);
+    doubt_unused_budgets(rules, &result);
     tell_outcome(asked, config, &result);
     int status =
         asked->is_gate ? gate_conclude(&asked->gate, &result, STATUS_RUN_FAILED) : STATUS_PASS;

@@ -1,10 +1,9 @@
-/* Stores the running sums of autograd nodes. Each record replaces the last of its site. */
+/* Stores the running sums of autograd nodes, and periods of growth. */
 #include "src/collect/ingest/event.h"
 
-/* Nodes whose site is unknown are kept under site 0. */
 static bool has_subject(const event *it, uint64_t graph, uint64_t site)
 {
-    return row_of(it, graph) != 0 && (site == 0 || row_of(it, site) != 0);
+    return row_of(it, graph) != 0 && is_known_site(it, site);
 }
 
 bool on_site_stats(const event *it)
@@ -29,12 +28,13 @@ bool on_op_count(const event *it)
     const gb_op_count_record *sums = it->body;
     if (!has_subject(it, sums->graph, sums->site))
         return false;
-    store_do(it->capture, "set_autograd_op", INTEGER(row_of(it, sums->graph)),
+    store_do(it->capture, "add_autograd_op", INTEGER(row_of(it, sums->graph)),
              INTEGER(row_of(it, sums->site)), TEXT(it->texts[0]), INTEGER(sums->count));
     return true;
 }
 
-bool on_period(const event *it)
+/* `owner` is the graph of a period of nodes, and the process of one of bytes. */
+static bool store_period(const event *it, const char *statement, int64_t owner)
 {
     static const char *const clocks[GB_CLOCKS] = {
         [GB_CLOCK_BACKWARD] = "runs", [GB_CLOCK_FORWARD] = "laps"};
@@ -43,18 +43,29 @@ bool on_period(const event *it)
                                                        [GB_PERIOD_CONSUMED] = "served"};
     const gb_period_record *report = it->body;
     const gb_period *period = &report->period;
-    if (!has_subject(it, report->graph, report->site) || report->clock >= GB_CLOCKS ||
+    if (owner == 0 || !is_known_site(it, report->site) || report->clock >= GB_CLOCKS ||
         report->role >= GB_PERIOD_ROLES)
         return false;
     bool has_risen = period->rises > 0;
-    store_do(it->capture, "set_autograd_climb", INTEGER(row_of(it, report->graph)),
-             INTEGER(row_of(it, report->site)), TEXT(clocks[report->clock]),
-             TEXT(roles[report->role]), INTEGER(report->times), INTEGER(period->first_step),
-             INTEGER(period->steps), INTEGER(period->rises), INTEGER(has_risen ? period->stall : 0),
-             INTEGER(period->deepenings), INTEGER(period->sums), INTEGER(period->nodes),
-             INTEGER(period->consumed), INTEGER(period->freed), INTEGER(period->first_bytes),
-             INTEGER(period->last_bytes), has_risen ? since_start(it, period->begin_ns) : NOTHING,
+    store_do(it->capture, statement, INTEGER(owner), INTEGER(row_of(it, report->site)),
+             TEXT(clocks[report->clock]), TEXT(roles[report->role]), INTEGER(report->times),
+             INTEGER(period->first_step), INTEGER(period->steps), INTEGER(period->rises),
+             INTEGER(has_risen ? period->stall : 0), INTEGER(period->deepenings),
+             INTEGER(period->sums), INTEGER(period->height), INTEGER(period->consumed),
+             INTEGER(period->freed), INTEGER(period->first_bytes), INTEGER(period->last_bytes),
+             has_risen ? since_start(it, period->begin_ns) : NOTHING,
              has_risen ? since_start(it, period->end_ns) : NOTHING, INTEGER(period->last_run));
     it->state->additions++;
     return true;
+}
+
+bool on_period(const event *it)
+{
+    const gb_period_record *report = it->body;
+    return store_period(it, "set_autograd_climb", row_of(it, report->graph));
+}
+
+bool on_byte_period(const event *it)
+{
+    return store_period(it, "set_tensor_period", it->from->process);
 }

@@ -21,6 +21,12 @@ static inline int64_t row_of(const event *it, uint64_t key)
     return key != 0 ? keys_find(&it->state->keys, it->from->process, key) : 0;
 }
 
+/* What has no site is kept under site 0. */
+static inline bool is_known_site(const event *it, uint64_t site)
+{
+    return site == 0 || row_of(it, site) != 0;
+}
+
 static inline bool define(const event *it, uint64_t key, int64_t row)
 {
     keys_add(&it->state->keys, it->from->process, key, row);
@@ -37,12 +43,23 @@ static inline value since_start(const event *it, uint64_t time_ns)
     return INTEGER(elapsed_ns);
 }
 
-/* ingest_autograd.c */
+/* autograd.c */
 bool on_site_stats(const event *it);
 bool on_op_count(const event *it);
 bool on_period(const event *it);
+bool on_byte_period(const event *it);
 
-/* ingest_builds.c */
+/* tensors.c */
+bool on_tensor_bytes(const event *it);
+bool on_site_bytes(const event *it);
+bool on_failed_allocation(const event *it);
+
+/* holders.c */
+bool on_holder(const event *it);
+bool on_holding(const event *it);
+bool on_store(const event *it);
+
+/* builds.c */
 bool on_build(const event *it);
 bool on_fate(const event *it);
 
@@ -50,7 +67,7 @@ bool on_fate(const event *it);
  * owns, or NULL if the cause is unknown. */
 const char *ingest_cause(const event *it, int64_t graph, pool *memory);
 
-/* ingest_gpu.c */
+/* gpu.c */
 bool on_gpu_work(const event *it);
 bool on_gpu_health(const event *it);
 

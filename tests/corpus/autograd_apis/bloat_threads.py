@@ -18,9 +18,9 @@ def train(own):
 
 def train_and_keep():
     for step in range(60):
-        loss = model(torch.full((2, 4), step / 60)).square().mean()  # BLOAT
+        loss = model(torch.full((2, 4), step / 60)).square().mean()
         loss.backward()
-        kept.append(loss)
+        kept.append(loss)  # BLOAT
 
 
 def evaluate(own):

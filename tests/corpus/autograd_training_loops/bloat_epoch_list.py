@@ -10,9 +10,9 @@ for _ in range(3):
     losses = []
     for _ in range(16):
         x = torch.randn(8, 4)
-        loss = (model(x) - x[:, :1]).square().mean()  # BLOAT
+        loss = (model(x) - x[:, :1]).square().mean()
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
-        losses.append(loss)
+        losses.append(loss)  # BLOAT
     print(torch.stack(losses).mean().item())

@@ -13,12 +13,12 @@ def main():
     for _ in range(3):
         losses = []
         for x in torch.randn(100, 8, 4):
-            loss = model(x).square().mean()  # BLOAT
+            loss = model(x).square().mean()
             optimizer.zero_grad()
             loss.backward()
             optimizer.step()
             losses.append(loss)
-        means.append(torch.stack(losses).mean())
+        means.append(torch.stack(losses).mean())  # BLOAT
     print(means[-1].item())
 
 

@@ -15,9 +15,9 @@ for _ in range(60):
         judging.zero_grad()
         critic_loss.backward()
         judging.step()
-    forger_loss = -critic(fake).mean()  # BLOAT
+    forger_loss = -critic(fake).mean()
     forging.zero_grad()
     forger_loss.backward()
     forging.step()
-    history.append((critic_loss.item(), forger_loss))
+    history.append((critic_loss.item(), forger_loss))  # BLOAT
 print(history[-1][0])

@@ -10,7 +10,7 @@ for _ in range(4):
     for noise in torch.randn(30, 8, 4):
         fake = generator(noise)
         critic(fake.detach()).mean().backward()
-        loss = -critic(fake).mean()  # BLOAT
+        loss = -critic(fake).mean()
         loss.backward()
-        losses.append(loss)
+        losses.append(loss)  # BLOAT
 print(losses[-1].item())

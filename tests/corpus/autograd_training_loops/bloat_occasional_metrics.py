@@ -9,10 +9,10 @@ optimizer = torch.optim.SGD(model.parameters(), lr=0.05)
 metrics = {}
 for step in range(100):
     x = torch.randn(8, 4)
-    loss = (model(x) - x[:, :1]).square().mean()  # BLOAT
+    loss = (model(x) - x[:, :1]).square().mean()
     optimizer.zero_grad()
     loss.backward()
     optimizer.step()
     if step % 10 == 0:
-        metrics[step] = {"loss": loss}
+        metrics[step] = {"loss": loss}  # BLOAT
 print(len(metrics))

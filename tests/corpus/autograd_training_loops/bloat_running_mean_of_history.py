@@ -9,10 +9,10 @@ optimizer = torch.optim.SGD(model.parameters(), lr=0.05)
 losses = []
 for _ in range(25):
     x = torch.randn(8, 4)
-    loss = (model(x) - x[:, :1]).square().mean()  # BLOAT
+    loss = (model(x) - x[:, :1]).square().mean()
     optimizer.zero_grad()
     loss.backward()
     optimizer.step()
-    losses.append(loss)
+    losses.append(loss)  # BLOAT
     mean = sum(losses) / len(losses)
 print(mean.item())

@@ -17,7 +17,7 @@ class Reader(nn.Module):
         for item in sequence:
             state = self.cell(item, state)
             scores.append(self.score(state))
-        return torch.stack(scores).mean()  # BLOAT
+        return torch.stack(scores).mean()
 
 
 model = Reader()
@@ -28,5 +28,5 @@ for _ in range(15):
     optimizer.zero_grad()
     loss.backward()
     optimizer.step()
-    losses.append(loss)
+    losses.append(loss)  # BLOAT
 print(loss.item())

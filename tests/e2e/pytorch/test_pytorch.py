@@ -31,16 +31,16 @@ HIDDEN = {"bloat_generation": 400, "bloat_replay_buffer": 119}
 # Iterations, nodes kept by each, and words of the fix.
 COSTS = {
     "bloat_epoch_loss_sum": (200, 8, "total += loss.item()"),
-    "bloat_hidden_state_carried": (120, 6, "state.detach()"),
+    "bloat_hidden_state_carried": (120, 6, "state = state.detach()"),
     "bloat_history_list": (300, 9, "torch.no_grad()"),
-    "bloat_norm_running_stats": (300, 6, "detach()"),
-    "bloat_epoch_list": (16, 8, "store its .item()"),
-    "bloat_occasional_metrics": (10, 8, "store its .item()"),
+    "bloat_norm_running_stats": (300, 6, "0.05 * mean).detach()"),
+    "bloat_epoch_list": (16, 8, "losses.append(loss.item())"),
+    "bloat_occasional_metrics": (10, 8, '{"loss": loss.item()}'),
     "bloat_predictions": (100, 6, "torch.no_grad()"),
-    "bloat_replay_buffer": (120, 10, "put in its .detach()"),
-    "bloat_warm_up_history": (70, 4, "store its .item()"),
+    "bloat_replay_buffer": (120, 10, "= model(torch.randn(4)).detach()"),
+    "bloat_warm_up_history": (70, 4, "history.append(loss.item())"),
     "bloat_autocast_predictions": (40, 5, "torch.no_grad()"),
-    "bloat_three_steps": (3, 9, "total += loss.item()"),
+    "bloat_three_steps": (3, 9, "total = total + loss.item()"),
 }
 assert set(COSTS) <= {path.stem for path in corpus("autograd*/*")}
 
@@ -70,7 +70,7 @@ def test_verdicts_lines_counts_and_results(folder, python):
         assert finding["added"] == sum(finding["ops"].values())
         if name in COSTS:
             iterations, nodes, fix = COSTS[name]
-            assert (finding["iterations"], round(finding["per_iteration"])) == (iterations, nodes)
+            assert (finding["iterations"], finding["per_iteration"]) == (iterations, nodes)
             assert fix in finding["fix"]
     assert blamed == {name: marked(path, "BLOAT") for name, path in paths.items()}
 
@@ -124,10 +124,12 @@ def test_every_report_covers_the_unit(python):
         ("forward", forward, 400)
     )
     assert (kept["ops"], kept["bytes"]) == ({"TanhBackward0": 200}, 200 * 4000)
-    assert "created here and kept elsewhere" in kept["cause"]
+    assert (kept["cause_code"], kept["kept_bytes"]) == ("tensor-stored", 200 * 4000)
     assert total["first_run_seconds"] > 0 and total["last_run_seconds"] > 0
     assert query("SELECT min(graph_size), max(graph_size) FROM runs", "old.db") == [(3, 202)]
-    assert "+1 autograd node and 4.0 kB of saved tensors kept" in rendered("text", "old.db")
+    assert "+4.0 kB and 1 autograd node per iteration, 200 times: 800 kB kept" in rendered(
+        "text", "old.db"
+    )
     assert 'id="live"' in rendered("html", "old.db")
     assert query("SELECT sum(change) FROM autograd_changes", "old.db") == [(200 * 5,)]
 
@@ -173,7 +175,7 @@ sys.stdin.read()
 """
     with started(GRAPHBLOAT, "run", "--", python, "-c", source) as job:
         pid = int(job.stdout.readline())
-        assert any("warning: autograd graph grows" in line for line in job.stderr)
+        assert any("warning: outputs keeps" in line for line in job.stderr)
         os.kill(pid, signal.SIGKILL)
         job.communicate()
     document = report()
@@ -205,4 +207,4 @@ def test_a_notebook_cell_is_blamed_and_what_the_compiler_keeps_is_not(python):
     )
     _, document = watch(python, "job.py", env={"IPYTHONDIR": "."})
     (finding,) = [each for each in document["findings"] if each["unit"] == "autograd-nodes"]
-    assert finding["source"].strip() == "loss = compiled(torch.ones(1, 4)).sum()"
+    assert finding["source"].strip() == "losses.append(loss)"

@@ -16,7 +16,7 @@ static const struct rule_case {
     int64_t iterations;
     job_state state;
     period_role role;
-    int64_t stall, freed, consumed, longest_consumed, garbage, models, bytes;
+    int64_t stall, freed, consumed, longest_consumed, garbage, models, bytes, is_in_call;
 } cases[] = {
     {"a history of losses", true, CLOCK_BACKWARD, LIST, .iterations = 200},
     {"a job of three steps", true, CLOCK_BACKWARD, SUM, .iterations = 3},
@@ -39,6 +39,16 @@ static const struct rule_case {
     {"a rollout that never ends", true, CLOCK_FORWARD, LIST, 201, .longest_consumed = 100},
     {"a first rollout", false, CLOCK_FORWARD, LIST, 1000, .state = JOB_RUNNING},
     {"a gigabyte", true, CLOCK_FORWARD, LIST, 20, JOB_CUT_SHORT, .bytes = 1000000000},
+    {"large outputs, killed", true, CLOCK_BACKWARD, LIST, 6, JOB_CUT_SHORT, .bytes = 250000000},
+    {"five of them", false, CLOCK_BACKWARD, LIST, 5, JOB_CUT_SHORT, .bytes = 250000000},
+    {"a server's cache", true, CLOCK_FORWARD, LIST, 26, JOB_CUT_SHORT, .bytes = 100000000},
+    {"a large sampler", true, CLOCK_FORWARD, RECURRENCE, 50, .bytes = 300000000},
+    {"a large first rollout", false, CLOCK_FORWARD, LIST, 200, JOB_RUNNING, .bytes = 200000000},
+    {"one call of a scan", false, CLOCK_FORWARD, RECURRENCE, 500, .is_in_call = true},
+    {"one call of a large pipeline", true, CLOCK_FORWARD, RECURRENCE, 50, .bytes = 300000000,
+     .is_in_call = true},
+    {"a large forward that is under way", false, CLOCK_FORWARD, RECURRENCE, 500, JOB_RUNNING,
+     .bytes = 3000000000, .is_in_call = true},
 };
 
 TEST_EACH(growth_is_told_from_its_look_alikes, cases)
@@ -60,11 +70,12 @@ TEST_EACH(growth_is_told_from_its_look_alikes, cases)
         .stall = given->stall,
         .deepenings = given->shape != LIST ? rises : 0,
         .sums = given->shape == SUM ? rises : 0,
-        .nodes = rises,
+        .height = rises,
         .consumed = given->consumed,
         .freed = given->freed,
     };
-    job_facts facts = {.state = given->state, .bytes = given->bytes};
+    job_facts facts = {.state = given->state, .is_in_call = given->is_in_call};
+    facts.bytes[given->clock][PERIOD_CURRENT] = given->bytes;
     facts.longest_consumed[given->clock] = given->longest_consumed;
     ck_assert_msg((find_growth(&site, &facts) != NULL) == given->is_bloat, "%s", given->name);
 }

@@ -11,8 +11,7 @@ static const int64_t allowances[][3] = {
 
 TEST_EACH(an_allowance_is_exact, allowances)
 {
-    gate rules = {.max_growth = allowances[_i][1]};
-    ck_assert_int_eq(gate_allowance(&rules, allowances[_i][0]), allowances[_i][2]);
+    ck_assert_int_eq(gate_allowance(allowances[_i][1], allowances[_i][0]), allowances[_i][2]);
 }
 
 static const struct {
