@@ -67,6 +67,7 @@ $(BUILD)/objects/command/%.o build/objects/unit/report/%.o build/objects/unit/sr
 
 # What these embed.
 $(patsubst %,$(BUILD)/objects/%/src/doctor/trial.o,command unit): src/doctor/trials.py
+$(patsubst %,$(BUILD)/objects/%/src/attach/channel.o,command unit): src/attach/script.py
 $(BUILD)/objects/probe/probes/pytorch/self_test.o: probes/pytorch/self_test.py
 HOSTED_PYTHON := $(sort $(wildcard probes/python/*.py \
                                    $(patsubst %/adapter.py,%/*.py,$(wildcard probes/*/adapter.py))))

@@ -19,6 +19,7 @@ static const struct entry {
     const char *summary; /* NULL keeps it out of the list */
 } entries[] = {
     {"run", run_main, "run a command, and name the lines that bloat its graphs"},
+    {"attach", attach_main, "watch a Python job that is already running"},
     {"report", report_main, "show a capture's findings, as text, a page or for other programs"},
     {"check", check_main, "the same, and fail unless the capture is clean"},
     {"diff", diff_main, "compare two captures, line by line"},
@@ -27,6 +28,7 @@ static const struct entry {
     {"--help", help_main, NULL},
     {"-h", help_main, NULL},
     {"--version", version_main, NULL},
+    {"--start-block", start_block_main, NULL},
     {"--start-collector", start_collector_main, NULL},
     {"--attach", start_collector_main, NULL}, /* the name that released probes use for it */
 };

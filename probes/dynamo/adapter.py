@@ -61,6 +61,7 @@ hooks = Hooks("torch.compile")
 this_thread = Thread()
 cache_numbers = itertools.count(1)
 compiled_by_address: dict[int, Compiled] = {}
+builds_before_block: set[int] = set()
 seen_sites: set[tuple[object, int]] = set()
 
 
@@ -130,7 +131,7 @@ def record_refusal(code: types.CodeType) -> None:
     known = compiled_for(code)
     if known.process == os.getpid():
         host.fate(RUNTIME, known.last_build, Fate.LAST_ALLOWED)
-    else:
+    if known.process != os.getpid() or known.last_build in builds_before_block:
         host.doubt("a function hit Dynamo's recompile limit with compiles that were made elsewhere")
 
 
@@ -156,6 +157,7 @@ def before_compile(
     code: types.CodeType, scope: dict[str, Any], variables: dict[str, Any], *_: Any, **__: Any
 ) -> Callable[[Any], None] | None:
     hooks.confirm()
+    hooks.note_start()
     if (type(code), type(scope)) != (types.CodeType, dict):
         hooks.distrust("_compile")
         return None
@@ -194,6 +196,11 @@ def listener(field: str, read: Callable[[Any], object]) -> Callable[..., Callabl
 
 def first_flag(answer: Any) -> bool | None:
     return answer[0] if type(answer[0]) is bool else None
+
+
+def begin_block() -> None:
+    hooks.begin_block("/torch/_dynamo/convert_frame.py")
+    builds_before_block.update(known.last_build for known in compiled_by_address.values())
 
 
 def arm() -> None:

@@ -1,5 +1,9 @@
 /* The adapter for runtimes that instrument themselves: the table that graphbloat.h looks up. */
+#include <string.h>
+
 #include "probes/base/guest.h"
+#include "probes/loader/modules.h"
+#include "probes/recorder/block.h"
 #include "probes/recorder/job.h"
 #include "probes/recorder/recorder.h"
 #include "probes/spool/phase.h"
@@ -57,3 +61,20 @@ GB_EXPORT const gb_probe gb_probe_v1 = {
     .wants_op_times = wants_op_times,
     .now_ns = gb_now_ns,
 };
+
+static int is_miniflow(struct dl_phdr_info *module, size_t size, void *unused)
+{
+    (void)size;
+    (void)unused;
+    return strstr(module->dlpi_name, "libminiflow") != NULL;
+}
+
+/* graphbloat.h finds the table only in a probe that was preloaded. */
+static void check_for_late_start(void)
+{
+    if (gb_probe_is_late() && gb_modules_visit(is_miniflow, NULL))
+        gb_record_inconclusive(GB_REASON_UNOBSERVED,
+                               "miniflow is loaded, and only 'graphbloat run' can watch it");
+}
+
+GB_BLOCK_LISTENER(.end = check_for_late_start);

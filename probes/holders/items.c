@@ -100,7 +100,7 @@ bool find_new_item(py_object *container, store_request *request, new_item *item)
         py_visit_ends(container, ITEMS_AT_EACH_END, consider, &best);
     if (in_slot != NULL)
         consider(in_slot, &best);
-    if (best.tensor == NULL || best.facts.number <= request->newest)
+    if (best.item == NULL || best.tensor == NULL || best.facts.number <= request->newest)
         return false;
     request->newest = best.facts.number;
     request->next_slot += best.item == in_slot;

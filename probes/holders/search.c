@@ -6,6 +6,7 @@
 
 #include "probes/holders/roots.h"
 #include "probes/holders/stores.h"
+#include "probes/recorder/block.h"
 #include "probes/recorder/log.h"
 #include "probes/spool/hash.h"
 
@@ -27,6 +28,18 @@ typedef struct known_holder {
 } known_holder;
 
 static word_index known_holders;
+
+/* A watch points into these. */
+static void forget_holders(void)
+{
+    stores_stop();
+    for (size_t i = 0; known_holders.slots != NULL && i <= known_holders.mask; i++)
+        free(known_holders.slots[i].value);
+    free(known_holders.slots);
+    known_holders = (word_index){0};
+}
+
+GB_BLOCK_LISTENER(.prepare = forget_holders, .end = forget_holders);
 
 bool holder_search_begin(holder_search *search, tensor_reader *read)
 {

@@ -15,7 +15,7 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from probes.jax.arrays import sample
+from probes.jax.arrays import forget_arrays, sample
 from probes.jax.callee import callee_of, jax_frames, pmap_call
 from probes.jax.history import RUNTIME, History
 from probes.python import host
@@ -107,6 +107,7 @@ def build_of_cached_call(jitted: Any, caller: types.FrameType | None) -> int:
 
 
 def find_build(jitted: Any, args: Any, kwargs: dict[str, Any] | None, build_ns: int) -> int:
+    hooks.note_start()
     caller = sys._getframe().f_back
     if build_ns == 0:
         return build_of_cached_call(jitted, caller)
@@ -136,6 +137,12 @@ def watch_calls() -> None:
     mapped = getattr(library, "PmapFunction", None)  # until pmap came to be made of jit
     if mapped is not None:
         host.watch_calls(RUNTIME, mapped, find_build, tracer)
+
+
+def begin_block() -> None:
+    hooks.begin_block("/jax/_src/")
+    history.begin_block()
+    forget_arrays()
 
 
 def arm() -> None:

@@ -52,6 +52,11 @@ lines: dict[int, Line] = collections.defaultdict(Line)
 parameter_sites: set[int] = set()
 
 
+def forget_arrays() -> None:
+    sites.clear()
+    lines.clear()
+
+
 def site_of(traceback: Any) -> int:
     """JAX's own frames are left out: a function's first call has more of them than later ones."""
     if traceback not in sites:

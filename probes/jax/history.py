@@ -103,6 +103,11 @@ class History:
         for key in list(self.caches):
             self.drop(key)
 
+    def begin_block(self) -> None:
+        """Functions that the program holds from before are not the block's."""
+        for series in self.series.values():
+            series.functions.clear()
+
     def drop(self, key: object) -> None:
         cache = self.caches.pop(key, None)
         for number in cache.builds if cache is not None else ():

@@ -47,8 +47,8 @@ typedef struct gnu_hash_table {
     uint64_t filter[];
 } gnu_hash_table;
 
-static bool search_gnu_hash(const struct dl_phdr_info *module, const gnu_hash_table *table,
-                            const char *name)
+static uint32_t search_gnu_hash(const struct dl_phdr_info *module, const gnu_hash_table *table,
+                                const char *name)
 {
     const uint32_t *buckets = (const uint32_t *)(table->filter + table->filter_words);
     const uint32_t *hashes = buckets + table->bucket_count;
@@ -58,22 +58,38 @@ static bool search_gnu_hash(const struct dl_phdr_info *module, const gnu_hash_ta
     for (uint32_t index = buckets[hash % table->bucket_count]; index != 0; index++) {
         uint32_t stored = hashes[index - table->first_symbol];
         if (stored >> 1 == hash >> 1 && is_definition(module, index, name))
-            return true;
+            return index;
         if ((stored & 1) != 0)
             break;
     }
-    return false;
+    return STN_UNDEF;
 }
 
-bool gb_module_exports(const struct dl_phdr_info *module, const char *name)
+/* Returns the index of the symbol, or STN_UNDEF. */
+static uint32_t find_definition(const struct dl_phdr_info *module, const char *name)
 {
     const gnu_hash_table *table = gb_dynamic_table(module, DT_GNU_HASH);
     if (table != NULL)
-        return table->bucket_count > 0 && search_gnu_hash(module, table, name);
+        return table->bucket_count > 0 ? search_gnu_hash(module, table, name) : STN_UNDEF;
     /* The older table is rare. Its second word is the number of symbols. */
     const uint32_t *old_table = gb_dynamic_table(module, DT_HASH);
     for (uint32_t index = 1; old_table != NULL && index < old_table[1]; index++)
         if (is_definition(module, index, name))
-            return true;
-    return false;
+            return index;
+    return STN_UNDEF;
+}
+
+bool gb_module_exports(const struct dl_phdr_info *module, const char *name)
+{
+    return find_definition(module, name) != STN_UNDEF;
+}
+
+void *gb_module_function(const struct dl_phdr_info *module, const char *name)
+{
+    uint32_t index = find_definition(module, name);
+    if (index == STN_UNDEF)
+        return NULL;
+    const Elf64_Sym *symbol = (const Elf64_Sym *)gb_dynamic_table(module, DT_SYMTAB) + index;
+    bool is_function = ELF64_ST_TYPE(symbol->st_info) == STT_FUNC;
+    return is_function ? (void *)(module->dlpi_addr + symbol->st_value) : NULL;
 }

@@ -14,4 +14,7 @@ const void *gb_dynamic_table(const struct dl_phdr_info *module, Elf64_Sxword tag
 /* Whether the module itself defines the dynamic symbol `name`. Unlike dlsym, it needs no handle. */
 bool gb_module_exports(const struct dl_phdr_info *module, const char *name);
 
+/* The address of the function that the module defines as `name`, or NULL. */
+void *gb_module_function(const struct dl_phdr_info *module, const char *name);
+
 #endif

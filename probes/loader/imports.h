@@ -12,6 +12,11 @@ typedef struct gb_import {
     bool is_read_only;
 } gb_import;
 
+/* Calls `visit` for each slot that the dynamic linker fills with a symbol's address, a vtable's
+ * too, until it returns true. Returns whether it did. */
+typedef bool gb_import_visitor(const gb_import *import, void *context);
+bool gb_imports_visit(const struct dl_phdr_info *module, gb_import_visitor *visit, void *context);
+
 /* Finds the module's first import whose name starts with `prefix`. */
 bool gb_import_find(const struct dl_phdr_info *module, const char *prefix, gb_import *import);
 bool gb_import_find_exactly(const struct dl_phdr_info *module, const char *name, gb_import *import);

@@ -198,6 +198,20 @@ void *gb_find_symbol(const char *name)
     return search.symbol;
 }
 
+static int read_load_count(struct dl_phdr_info *library, size_t size, void *count)
+{
+    (void)size;
+    *(uint64_t *)count = library->dlpi_adds;
+    return 1;
+}
+
+uint64_t gb_modules_count_loads(void)
+{
+    uint64_t count = 0;
+    gb_modules_visit(read_load_count, &count);
+    return count;
+}
+
 static int read_unload_count(struct dl_phdr_info *info, size_t size, void *count)
 {
     (void)size;

@@ -33,6 +33,9 @@ bool gb_module_at(const void *address, gb_module *module);
  * keeps that library loaded. Returns NULL if there is none. */
 void *gb_find_symbol(const char *name);
 
+/* Rises whenever a library is loaded. */
+uint64_t gb_modules_count_loads(void);
+
 /* Changes whenever a library has been unloaded, after which an address may mean something new. */
 uint64_t gb_modules_generation(void);
 

@@ -4,6 +4,7 @@
 
 #include "probes/holders/search.h"
 #include "probes/python/isolated_call.h"
+#include "probes/recorder/block.h"
 #include "probes/recorder/log.h"
 #include "probes/spool/phase.h"
 
@@ -105,11 +106,25 @@ static void take_sample(bool may_search)
 
 void arrays_count_call(void)
 {
-    if (sampler == NULL || ++calls < next_sample)
+    if (sampler == NULL || !gb_is_recording() || ++calls < next_sample)
         return;
     next_sample = UINT64_MAX; /* for other threads, meanwhile */
     take_sample(true);
 }
+
+static void begin_block(void)
+{
+    calls = peak = 0;
+    next_sample = 2;
+}
+
+static void take_last_sample(void)
+{
+    if (sampler != NULL && calls > 0 && gb_is_recording())
+        take_sample(false);
+}
+
+GB_BLOCK_LISTENER(.begin = begin_block, .end = take_last_sample);
 
 py_object *gb_host_sample_with(py_object *self, py_object *arguments, py_object *keywords)
 {
@@ -126,8 +141,7 @@ py_object *gb_host_last_sample(py_object *self, py_object *arguments, py_object 
     (void)self;
     (void)arguments;
     (void)keywords;
-    if (sampler != NULL && calls > 0)
-        take_sample(false);
+    take_last_sample();
     return py_none();
 }
 

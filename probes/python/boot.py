@@ -77,9 +77,7 @@ class Finder:
 
     def arm(self) -> None:
         self.is_armed = True
-        # Another thread that is going through the list would skip a finder.
-        if self in sys.meta_path and len(sys._current_frames()) == 1:
-            sys.meta_path.remove(self)
+        withdraw(self)
         load(self.adapter).arm()
 
     def check(self) -> None:
@@ -87,10 +85,56 @@ class Finder:
             host.doubt(f"{self.awaited} was imported in a way that graphbloat cannot follow")
 
 
+class LoadFollower:
+    """Has the hooks installed in libraries that are imported during a block. It finds nothing."""
+
+    find_spec = staticmethod(host.follow_loads)
+
+
+finders: list[Finder] = []
+finders_in_blocks: list[Any] = []  # those that are in `sys.meta_path` only during a block
+
+
+def withdraw(finder: Any) -> None:
+    """Another thread that is going through the list would skip a finder, if it were changed."""
+    if len(sys._current_frames()) > 1:
+        sys.meta_path = [one for one in sys.meta_path if one is not finder]
+    elif finder in sys.meta_path:
+        sys.meta_path.remove(finder)
+
+
 def expect(awaited: str, adapter: str) -> None:
-    finder = Finder(awaited, adapter)
-    sys.meta_path.insert(0, finder)
-    atexit.register(host.guarded(finder.check))
+    finders.append(Finder(awaited, adapter))
+    sys.meta_path.insert(0, finders[-1])
+    atexit.register(host.guarded(finders[-1].check))
+
+
+def expect_in_blocks(awaited: str, adapter: str) -> None:
+    if not finders_in_blocks:
+        finders_in_blocks.append(LoadFollower())
+    finders.append(Finder(awaited, adapter))
+    finders_in_blocks.append(finders[-1])
+
+
+def is_imported(name: str) -> bool:
+    module = sys.modules.get(name)
+    return module is not None and not getattr(module.__spec__, "_initializing", False)
+
+
+def begin_block() -> None:
+    for finder in finders:
+        if finder in finders_in_blocks and not finder.is_armed and is_imported(finder.awaited):
+            finder.arm()
+        if finder.is_armed:
+            load(finder.adapter).begin_block()
+    sys.meta_path[:0] = [one for one in finders_in_blocks if not getattr(one, "is_armed", False)]
+
+
+def end_block() -> None:
+    for one in finders_in_blocks:
+        withdraw(one)
+    for finder in finders:
+        finder.check()
 
 
 def judge_failure(error: Exception, step: TracebackType | None) -> Exception | None:

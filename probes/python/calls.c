@@ -5,6 +5,8 @@
 #include "probes/python/arrays.h"
 #include "probes/python/isolated_call.h"
 #include "probes/python/runtimes.h"
+#include "probes/recorder/block.h"
+#include "probes/recorder/job.h"
 #include "probes/spool/hash.h"
 #include "probes/spool/phase.h"
 
@@ -15,6 +17,8 @@ static uint64_t integer_at(py_object *tuple, ssize_t index)
 
 static py_object *call_timed(py_object *state, py_object *arguments, py_object *keywords)
 {
+    if (!gb_is_recording())
+        return py.PyObject_Call(py.PyTuple_GetItem(state, 2), arguments, keywords);
     uint64_t begin_ns = gb_now_ns();
     py_object *result = py.PyObject_Call(py.PyTuple_GetItem(state, 2), arguments, keywords);
     gb_record_call(&gb_hosted_runtimes[integer_at(state, 0)].builder, integer_at(state, 1),
@@ -62,6 +66,7 @@ typedef struct method_layout {
 typedef struct watched_type {
     py_object *type;
     py_function *real_call;
+    unsigned long real_flags;
     gb_builder *builder;
     py_object *find_build;
     py_object *placeholder; /* the type of what a call returns when it is only being traced */
@@ -152,15 +157,35 @@ static bool has_known_layout(py_object *type)
            py.PyType_GetFlags(type) == layout->flags;
 }
 
-static void watch_call_method(const watched_type *watched)
+/* Vectorcall would go round the slot. */
+static void set_call(const watched_type *watched, py_function *call)
 {
+    type_layout *type = (void *)watched->type;
+    py_function *before = type->call;
+    type->call = call;
+    type->flags &= ~(unsigned long)HAS_VECTORCALL;
+    type->flags |= call == watched->real_call ? watched->real_flags & HAS_VECTORCALL : 0;
     py_object *method = py.PyObject_GetAttrString(watched->type, "__call__");
     py.PyErr_Clear();
     method_layout *layout = (void *)method;
-    if (py_is(method, "wrapper_descriptor") && layout->call == watched->real_call)
-        layout->call = call_watched;
+    if (py_is(method, "wrapper_descriptor") && layout->call == before)
+        layout->call = call;
     py.Py_DecRef(method);
 }
+
+static void begin_block(void)
+{
+    for (size_t i = 0; i < type_count; i++)
+        set_call(&types[i], call_watched);
+}
+
+static void end_block(void)
+{
+    for (size_t i = 0; i < type_count && !gb_job_exists(); i++)
+        set_call(&types[i], types[i].real_call);
+}
+
+GB_BLOCK_LISTENER(.begin = begin_block, .end = end_block);
 
 py_object *gb_host_watch_calls(py_object *self, py_object *arguments, py_object *keywords)
 {
@@ -177,10 +202,9 @@ py_object *gb_host_watch_calls(py_object *self, py_object *arguments, py_object 
     type_layout *layout = (void *)new.type;
     new.builder = &gb_hosted_runtimes[runtime].builder;
     new.real_call = layout->call;
+    new.real_flags = layout->flags;
     types[type_count++] = new;
-    layout->call = call_watched;
-    layout->flags &= ~(unsigned long)HAS_VECTORCALL; /* which would go round the slot */
-    watch_call_method(&new);
+    set_call(&new, call_watched);
     return py.Py_BuildValue("i", true);
 }
 

@@ -10,6 +10,7 @@
 #include "probes/python/runtimes.h"
 #include "probes/python/sources.h"
 #include "probes/stacks/autograph.h"
+#include "probes/recorder/block.h"
 #include "probes/stacks/python.h"
 
 #define HOST_FUNCTION(name)                                                               \
@@ -105,6 +106,13 @@ HOST_FUNCTION(doubt)
     return py_none();
 }
 
+HOST_FUNCTION(follow_loads)
+{
+    (void)arguments;
+    gb_block_follow_loads();
+    return py_none();
+}
+
 HOST_FUNCTION(count_reachable)
 {
     size_t count = (size_t)py.PyTuple_Size(arguments), reachable = 0;
@@ -127,6 +135,7 @@ static const py_method methods[] = {
     {"fate", fate, PY_ANY_ARGUMENTS, NULL},
     {"use", use, PY_ANY_ARGUMENTS, NULL},
     {"doubt", doubt, PY_ANY_ARGUMENTS, NULL},
+    {"follow_loads", follow_loads, PY_ANY_ARGUMENTS, NULL},
     {"count_reachable", count_reachable, PY_ANY_ARGUMENTS, NULL},
     {"on_failure", gb_host_on_failure, PY_ANY_ARGUMENTS, NULL},
     {"guarded", gb_host_guarded, PY_ANY_ARGUMENTS, NULL},

@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "probes/recorder/block.h"
 #include "probes/recorder/recorder.h"
 
 static py_object *failure_judge;
@@ -72,6 +73,8 @@ py_object *gb_host_on_failure(py_object *self, py_object *arguments, py_object *
 
 static py_object *call_guarded(py_object *state, py_object *arguments, py_object *keywords)
 {
+    if (!gb_is_recording())
+        return py_none();
     py.Py_IncRef(arguments);
     py.Py_DecRef(gb_call_isolated(py.PyTuple_GetItem(state, 0), arguments, keywords));
     return py_none();
@@ -88,6 +91,8 @@ py_object *gb_host_guarded(py_object *self, py_object *arguments, py_object *key
 
 static py_object *call_observed(py_object *state, py_object *arguments, py_object *keywords)
 {
+    if (!gb_is_recording())
+        return py.PyObject_Call(py.PyTuple_GetItem(state, 0), arguments, keywords);
     py.Py_IncRef(arguments);
     py_object *after = gb_call_isolated(py.PyTuple_GetItem(state, 1), arguments, keywords);
     py_object *result = py.PyObject_Call(py.PyTuple_GetItem(state, 0), arguments, keywords);

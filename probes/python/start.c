@@ -2,7 +2,9 @@
  *
  * To find a package's first submodule, Python lists the package's folder, so opendir is hooked.
  * That depends on no variable, path or option of the interpreter, and any other program pays a
- * string comparison for each folder that it lists. An audit hook would tax every id() for good. */
+ * string comparison for each folder that it lists. An audit hook would tax every id() for good.
+ *
+ * A probe that was loaded late starts the host at its first block instead. */
 #include <dirent.h>
 #include <dlfcn.h>
 #include <stdatomic.h>
@@ -15,13 +17,16 @@
 #include "probes/python/isolated_call.h"
 #include "probes/python/runtimes.h"
 #include "probes/python/sources.h"
+#include "probes/recorder/block.h"
+#include "probes/recorder/job.h"
 
-/* Returns boot.py's `expect`, or NULL with an exception set. */
-static py_object *boot(void)
+static py_object *boot_globals; /* NULL until boot.py has run */
+
+/* Returns false with an exception set. */
+static bool boot(void)
 {
-    static py_object *expect;
-    if (expect != NULL)
-        return expect;
+    if (boot_globals != NULL)
+        return true;
     py_object *globals =
         py.Py_BuildValue("{sssOsN}", "__name__", "probes.python.boot", "__builtins__",
                          py.PyEval_GetBuiltins(), "host", gb_host_module());
@@ -30,12 +35,24 @@ static py_object *boot(void)
                                       : NULL;
     py_object *result = code != NULL ? py.PyEval_EvalCode(code, globals, globals) : NULL;
     if (result != NULL)
-        expect = py.PyDict_GetItemString(globals, "expect");
+        boot_globals = globals;
     else
         py.Py_DecRef(globals);
     py.Py_DecRef(result);
     py.Py_DecRef(code);
-    return expect;
+    return boot_globals != NULL;
+}
+
+/* Calls one of boot.py's functions, and takes over `arguments`. */
+static void call_boot(const char *function, py_object *arguments)
+{
+    if (boot()) {
+        py_object *callback = py.PyDict_GetItemString(boot_globals, function);
+        py.Py_DecRef(gb_call_isolated(callback, arguments, NULL));
+    } else {
+        gb_settle_exception();
+        py.Py_DecRef(arguments);
+    }
 }
 
 static void start_if_imported(gb_hosted_runtime *one)
@@ -44,12 +61,7 @@ static void start_if_imported(gb_hosted_runtime *one)
     if (modules == NULL || py.PyDict_GetItemString(modules, one->package) == NULL ||
         atomic_exchange(&one->has_started, true))
         return;
-    py_object *expect = boot();
-    if (expect != NULL)
-        py.Py_DecRef(
-            gb_call_isolated(expect, py.Py_BuildValue("ss", one->awaited, one->adapter), NULL));
-    else
-        gb_settle_exception();
+    call_boot("expect", py.Py_BuildValue("ss", one->awaited, one->adapter));
 }
 
 static void on_folder_listed(gb_hosted_runtime *one)
@@ -93,3 +105,25 @@ __attribute__((destructor)) static void check_for_missed_imports(void)
         if (!one->has_started && gb_modules_visit(is_library_of, one))
             gb_record_inconclusive(GB_REASON_UNOBSERVED, one->if_missed);
 }
+
+static void begin_block(void)
+{
+    PY_SCOPE(scope);
+    if (!py_scope_open(&scope))
+        return;
+    for (gb_hosted_runtime *one = gb_hosted_runtimes; one->package != NULL; one++)
+        if (gb_probe_is_late() && !atomic_exchange(&one->has_started, true))
+            call_boot("expect_in_blocks", py.Py_BuildValue("ss", one->awaited, one->adapter));
+    if (boot_globals != NULL)
+        call_boot("begin_block", py.Py_BuildValue("()"));
+}
+
+static void end_block(void)
+{
+    PY_SCOPE(scope);
+    if (boot_globals != NULL && py_scope_open(&scope))
+        call_boot("end_block", py.Py_BuildValue("()"));
+    check_for_missed_imports();
+}
+
+GB_BLOCK_LISTENER(.begin = begin_block, .end = end_block);

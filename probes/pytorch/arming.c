@@ -7,6 +7,7 @@
 #include "probes/cpython/objects.h"
 #include "probes/pytorch/node_table.h"
 #include "probes/pytorch/self_test.h"
+#include "probes/recorder/block.h"
 
 #define IMPORTLIB "<frozen importlib"
 
@@ -37,15 +38,26 @@ static torch_state refuse(const char *why)
     return TORCH_REFUSED;
 }
 
+/* Returns NULL, or why this build cannot be watched. */
+static const char *open_table(void)
+{
+    const char *failure = self_test_failure();
+    if (failure == NULL && !node_table_open(false))
+        failure = "its nodes are not laid out as in any version that graphbloat knows";
+    return failure;
+}
+
 static torch_state arm(void)
 {
+    static bool is_decided;
+    static const char *failure;
     if (self_test_is_this_process())
         return node_table_open(true) ? TORCH_ARMED : TORCH_REFUSED;
-    const char *failure = self_test_failure();
+    if (!is_decided)
+        failure = open_table();
+    is_decided = true;
     if (failure != NULL)
         return refuse(failure);
-    if (!node_table_open(false))
-        return refuse("its nodes are not laid out as in any version that graphbloat knows");
     gb_record_use(TORCH_RUNTIME);
     return TORCH_ARMED;
 }
@@ -67,7 +79,7 @@ static void consider_under_gil(bool is_node)
 
 bool torch_consider_arming(bool is_node)
 {
-    if (torch_arming == TORCH_REFUSED)
+    if (torch_arming == TORCH_REFUSED || !gb_is_recording())
         return false;
     GB_KEEP_ERRNO;
     GB_NO_CANCELLATION;
@@ -79,4 +91,9 @@ bool torch_consider_arming(bool is_node)
         py.PyGILState_Release(gil);
     }
     return torch_is_armed();
+}
+
+void torch_disarm(void)
+{
+    torch_arming = TORCH_IMPORTED;
 }

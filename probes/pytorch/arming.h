@@ -19,6 +19,9 @@ extern _Atomic torch_state torch_arming;
  * and it may be taken for the second. Returns whether the hooks are armed. */
 bool torch_consider_arming(bool is_node);
 
+/* The hooks count nothing until PyTorch next works. */
+void torch_disarm(void);
+
 static inline bool torch_is_armed(void)
 {
     return atomic_load_explicit(&torch_arming, memory_order_acquire) == TORCH_ARMED;

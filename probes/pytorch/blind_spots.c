@@ -6,6 +6,7 @@
 #include "probes/loader/modules.h"
 #include "probes/pytorch/abi.h"
 #include "probes/pytorch/arming.h"
+#include "probes/recorder/block.h"
 #include "probes/recorder/recorder.h"
 
 enum {
@@ -39,9 +40,18 @@ static int is_unhookable(struct dl_phdr_info *module, size_t size, void *unused)
 
 __attribute__((destructor)) static void check_for_bypass(void)
 {
-    if (torch_arming == TORCH_UNSEEN && gb_modules_visit(is_unhookable, NULL))
+    static uint64_t loads_at_last_check;
+    static bool is_bypassed;
+    if (torch_arming != TORCH_UNSEEN || !gb_is_recording())
+        return;
+    if (loads_at_last_check != gb_modules_count_loads())
+        is_bypassed = gb_modules_visit(is_unhookable, NULL);
+    loads_at_last_check = gb_modules_count_loads();
+    if (is_bypassed)
         gb_record_inconclusive(
             GB_REASON_UNOBSERVED,
             "PyTorch was loaded but not observed: it is linked statically, or so that "
             "its calls bypass LD_PRELOAD");
 }
+
+GB_BLOCK_LISTENER(.end = check_for_bypass);

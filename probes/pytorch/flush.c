@@ -22,8 +22,9 @@ static pid_t owner;
 gb_session autograd_session(void)
 {
     gb_session session = {
-        .graph = {.runtime = TORCH_RUNTIME, .key = gb_key(gb_hash((uintptr_t)&table, 1))},
-        .key = gb_key(gb_hash((uintptr_t)&table, 2)),
+        .graph = {.runtime = TORCH_RUNTIME,
+                  .key = gb_key(gb_hash(table.generation, (uintptr_t)&table))},
+        .key = gb_key(gb_hash(table.generation, (uintptr_t)&table + 1)),
     };
     gb_record_graph_of(&session.graph, "autograd-nodes");
     return session;
@@ -71,7 +72,7 @@ static void record_bytes(site_stats *site)
 static void record_sample(uint64_t now_ns)
 {
     storage_table *all = &table.storages;
-    gb_tensor_bytes_record record = {now_ns, table.runs, table.work, all->live, all->high};
+    gb_tensor_bytes_record record = {now_ns, table.runs, table.work - table.first_work, all->live, all->high};
     if (all->peak > 0)
         GB_LOG(GB_RECORD_TENSOR_BYTES, GB_BODY(record), gb_text(TORCH_RUNTIME));
     all->high = all->live;
@@ -79,8 +80,8 @@ static void record_sample(uint64_t now_ns)
 
 static void flush_as_of(uint64_t now_ns)
 {
-    table.next_flush_tick = table.ticks + table.ticks / FLUSHES_PER_DOUBLING;
-    table.next_flush_work = table.work + table.work / FLUSHES_PER_DOUBLING + LEAST_WORK;
+    table.next_flush_tick = table.ticks + (table.ticks - table.first_tick) / FLUSHES_PER_DOUBLING;
+    table.next_flush_work = table.work + (table.work - table.first_work) / FLUSHES_PER_DOUBLING + LEAST_WORK;
     table.next_flush_ns = now_ns + LONGEST_PAUSE_NS;
     if (table.is_self_test || !storages_are_worth_recording())
         return;

@@ -1,6 +1,7 @@
 #include "probes/pytorch/node_table.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "probes/base/guest.h"
 #include "probes/pytorch/flush.h"
@@ -366,6 +367,39 @@ void node_table_prepare_for_fork(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
+}
+
+static void forget_nodes(void)
+{
+    for (size_t i = 0; table.nodes.slots != NULL && i <= table.nodes.mask; i++) {
+        node *entry = table.nodes.slots[i].value;
+        if (entry == NULL)
+            continue;
+        release_storages(entry);
+        small_vector_clear(&entry->inputs);
+        entry->older = table.spare;
+        table.spare = entry;
+    }
+    free(table.nodes.slots);
+}
+
+void node_table_clear(void)
+{
+    forget_nodes();
+    storages_clear();
+    site_stats_clear();
+    node_table empty = {
+        .generation = table.generation + 1,
+        .storages.spare = table.storages.spare,
+        .spare = table.spare,
+        .spare_sites = table.spare_sites,
+        .ticks = table.ticks,
+        .work = table.work,
+        .first_tick = table.ticks,
+        .first_work = table.work,
+    };
+    /* All but the lock, which other threads may be trying. */
+    memcpy(&table.generation, &empty.generation, sizeof table - offsetof(node_table, generation));
 }
 
 bool node_table_open(bool is_self_test)

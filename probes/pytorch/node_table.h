@@ -23,7 +23,8 @@ typedef struct op_count {
     struct op_count *next;
 } op_count;
 
-/* A site, with all that we know of its nodes and storages. It is never freed. */
+/* A site, with all that we know of its nodes and storages. It is never freed, but may be
+ * used again after node_table_clear. */
 typedef struct site_stats {
     gb_site_stats_record record;
     bool is_changed;
@@ -94,6 +95,7 @@ typedef struct node {
 
 typedef struct node_table {
     spin_lock lock;
+    uint64_t generation; /* how often it has been cleared */
     word_index nodes;
     storage_table storages;
     word_index sites;     /* by site */
@@ -101,11 +103,14 @@ typedef struct node_table {
     node *newest;
     node *spare;
     site_stats *all_sites;
+    site_stats *spare_sites;
     site_stats *changed;
     uint64_t ticks; /* of all clocks, so that no two have the same number */
     uint64_t forward_step;
     uint64_t births;
     _Atomic uint64_t work; /* numbers each node and storage. Only the lock's holder changes it. */
+    uint64_t first_work; /* these two as they were at the last clearing */
+    uint64_t first_tick;
     uint64_t runs;
     uint64_t largest_pass;
     uint64_t searches[GB_CLOCKS]; /* by the clock of the period that asked */
@@ -158,7 +163,10 @@ static inline uint64_t node_table_next_number(void)
     return number;
 }
 
-/* These two need the lock too. The second stops all counting, and records why. */
+/* Forgets every node and site, as at the edge of a block. It needs the lock. */
+void node_table_clear(void);
+
+/* These two need the lock. The second stops all counting, and records why. */
 void node_table_tick(uint64_t *clock);
 void node_table_give_up(const char *why);
 

@@ -7,4 +7,7 @@
  * Needs the GIL, and takes the node table's lock. */
 void search_if_due(void);
 
+/* At the edge of a block. Needs the GIL. */
+void search_start_afresh(void);
+
 #endif

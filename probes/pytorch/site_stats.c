@@ -1,6 +1,7 @@
 #include "probes/pytorch/site_stats.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "probes/stacks/native.h"
@@ -13,6 +14,34 @@ enum {
     FREE_SEARCHES = 16,
     BYTE_SEARCHES_PER_DOUBLING = 6,
 };
+
+/* A thread that was in the middle of an op or a pass when the table was cleared may have gone on to
+ * use an old site, which then stays as it is. */
+static site_stats *new_site(void)
+{
+    while (table.spare_sites != NULL) {
+        site_stats *spare = table.spare_sites;
+        table.spare_sites = spare->next;
+        if (!spare->is_changed && spare->ops == NULL && spare->bytes.record.visits == 0)
+            return memset(spare, 0, sizeof *spare);
+    }
+    return calloc(1, sizeof(site_stats));
+}
+
+void site_stats_clear(void)
+{
+    for (site_stats *site = table.all_sites, *next; site != NULL; site = next) {
+        for (op_count *op = site->ops, *next_op; op != NULL; op = next_op) {
+            next_op = op->next;
+            free(op);
+        }
+        next = site->next;
+        *site = (site_stats){.next = table.spare_sites};
+        table.spare_sites = site;
+    }
+    free(table.sites.slots);
+    free(table.fast_keys.slots);
+}
 
 /* The index takes no key of 0, which the unknown site is. */
 static site_stats *stats_of(gb_site site)
@@ -27,9 +56,8 @@ static site_stats *stats_of(gb_site site)
     }
     if (found != NULL)
         return found;
-    found = calloc(1, sizeof *found);
+    found = new_site();
     if (found == NULL || !index_put(&table.sites, site | 1, found)) {
-        free(found);
         node_table_give_up(NO_MEMORY);
         return NULL;
     }

@@ -16,6 +16,9 @@ site_stats *site_stats_if_known(void);
 /* The rest need the node table's lock. This one has the next flush record the site. */
 void site_stats_mark_changed(site_stats *changed);
 
+/* For node_table_clear. */
+void site_stats_clear(void);
+
 /* `deepest` is the node's deepest input, or NULL. Returns false if memory ran out. */
 bool site_stats_count_birth(node *born, const node *deepest);
 

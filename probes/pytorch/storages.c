@@ -258,6 +258,15 @@ void storages_remove(const void *address)
         forget(address);
 }
 
+void storages_clear(void)
+{
+    for (storage *entry = table.storages.newest, *older; entry != NULL; entry = older) {
+        older = entry->older;
+        recycle(entry);
+    }
+    free(table.storages.by_address.slots);
+}
+
 void storages_add_failure(uint64_t bytes, site_stats *site)
 {
     site = site != NULL ? site : site_stats_if_known();

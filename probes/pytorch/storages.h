@@ -80,6 +80,9 @@ storage *storages_find(const void *address);
 storage *storages_hold(const void *address, uint64_t bytes, struct site_stats *saver);
 void storages_release(storage *held);
 
+/* For node_table_clear, once no node holds any. */
+void storages_clear(void);
+
 /* Whether the process has done enough to be given a place in the capture. */
 bool storages_are_worth_recording(void);
 

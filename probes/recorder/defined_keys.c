@@ -14,16 +14,16 @@ static _Alignas(64) _Atomic uint64_t buckets[BUCKETS][WAYS];
 static _Atomic unsigned evictions;
 
 /* Changing the salt forgets every key without touching the table. */
-static uint64_t salt;
+static _Atomic uint64_t salt;
 
-static void change_salt(void)
+void gb_forget_defined_keys(void)
 {
     salt = gb_hash(salt, 1);
 }
 
 __attribute__((constructor)) static void watch_forks(void)
 {
-    pthread_atfork(NULL, NULL, change_salt);
+    pthread_atfork(NULL, NULL, gb_forget_defined_keys);
 }
 
 bool gb_is_defined(uint64_t key)

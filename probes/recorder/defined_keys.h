@@ -12,4 +12,6 @@ bool gb_is_defined(uint64_t key);
 /* Call it only after the key's definition is in the log. */
 void gb_mark_defined(uint64_t key);
 
+void gb_forget_defined_keys(void);
+
 #endif

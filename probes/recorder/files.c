@@ -65,3 +65,10 @@ void *gb_map_file(const char *path, size_t size)
     close(descriptor);
     return mapping;
 }
+
+void *gb_replace_mapping(void *old, void *fresh, size_t size)
+{
+    bool is_moved =
+        old != NULL && mremap(fresh, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, old) == old;
+    return is_moved ? old : fresh;
+}

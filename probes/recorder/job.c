@@ -16,6 +16,7 @@
 #include "probes/recorder/files.h"
 #include "probes/recorder/log.h"
 #include "probes/recorder/spawn.h"
+#include "probes/spool/environment.h"
 #include "probes/spool/job_config.h"
 #include "probes/spool/phase.h"
 #include "probes/spool/rank.h"
@@ -32,6 +33,10 @@ static char *const *arguments = (char *const[]){NULL};
 GB_EARLY static void (*real_exit)(int);
 static void (*_Atomic exit_hooks[MAX_EXIT_HOOKS])(void);
 GB_EARLY static struct timespec started_at;
+GB_EARLY static bool is_late, has_job;
+
+/* NULL in a program that is not Python. */
+extern int Py_IsInitialized(void) __attribute__((weak, visibility("default")));
 
 /* Mapped early and kept across fork, so that a process which later cannot open files, having
  * dropped its privileges or run out of descriptors, can still join the job. */
@@ -104,7 +109,7 @@ static void end_job_once(gb_job_page *job, int status)
 static void report_exit(int status, void *unused)
 {
     (void)unused;
-    if (getpid() != config.owner)
+    if (!has_job || getpid() != config.owner)
         return;
     gb_job_page *job = map_job_page();
     if (job == NULL && job_page == NULL)
@@ -152,10 +157,12 @@ GB_EXPORT void _Exit(int status)
 static void start_once(void)
 {
     GB_KEEP_ERRNO;
-    bool inherited = gb_job_config_inherit(&config);
+    is_late = Py_IsInitialized != NULL && Py_IsInitialized();
+    bool inherited = !is_late && gb_job_config_inherit(&config);
+    has_job = inherited || (!is_late && gb_variable(GB_BLOCK_VARIABLE)[0] == '\0');
     if (inherited) {
         job_page = map_job_page();
-    } else {
+    } else if (has_job) {
         gb_job_config_create(&config, NULL);
         put_in_environment(config_entry());
     }
@@ -182,6 +189,18 @@ __attribute__((constructor)) static void construct(int argc, char **argv)
     (void)argc;
     arguments = argv;
     start_job();
+}
+
+bool gb_probe_is_late(void)
+{
+    start_job();
+    return is_late;
+}
+
+bool gb_job_exists(void)
+{
+    start_job();
+    return has_job;
 }
 
 char *const *gb_job_arguments(void)

@@ -5,6 +5,12 @@
 #include "probes/spool/format.h"
 #include "probes/spool/job_config.h"
 
+/* Whether the probe was loaded into a running Python, and not at the process's start. */
+bool gb_probe_is_late(void);
+
+/* False if the probe was loaded late, or only for the sake of a block: see block.h. */
+bool gb_job_exists(void);
+
 /* The program's arguments, ending in NULL. Empty until the constructor has run. */
 char *const *gb_job_arguments(void);
 

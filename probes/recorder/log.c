@@ -1,4 +1,4 @@
-/* The log is a series of mapped segments.
+/* A stream is a series of mapped segments.
  *
  * A writer claims bytes of the current segment with one atomic add, and releases them with another
  * when it has written them. Whoever releases a segment's last byte unmaps it, so a slow writer
@@ -31,10 +31,11 @@ typedef struct segment {
     char *_Atomic base; /* NULL when this slot is free */
 } segment;
 
-static struct stream {
+typedef struct stream {
     segment *_Atomic current;
     gb_stream_page *_Atomic page;
-    _Atomic bool abandoned; /* the process could not join the job */
+    gb_stream_page *last_page; /* an earlier block's, which the next replaces at the same address */
+    _Atomic bool abandoned;    /* the process could not join the job, or the block is over */
     _Atomic uint64_t dropped;
     _Atomic uint64_t retry_at; /* the count of dropped records at which to ask for space again */
     pthread_mutex_t lock;      /* for beginning a segment */
@@ -42,17 +43,29 @@ static struct stream {
     segment segments[MAX_MAPPED];
 } stream;
 
-/* A forked child has none of the mappings, and begins a stream of its own at its first event. */
-static void forget_stream(void)
+/* A process in a job and in a block writes each record to both. */
+static stream job_stream, block_stream;
+
+static gb_job_page *_Atomic block_page; /* NULL outside a block */
+static gb_spool_path block_spool;
+
+static void forget_stream(stream *parents)
 {
-    if (stream.name[0] != '\0')
-        memset(&stream, 0, sizeof stream);
-    pthread_mutex_init(&stream.lock, NULL);
+    if (parents->name[0] != '\0' || parents->last_page != NULL)
+        memset(parents, 0, sizeof *parents);
+    pthread_mutex_init(&parents->lock, NULL);
+}
+
+/* A forked child has none of the mappings, and begins a stream of its own at its first event. */
+static void forget_streams(void)
+{
+    forget_stream(&job_stream);
+    forget_stream(&block_stream);
 }
 
 __attribute__((constructor)) static void watch_forks(void)
 {
-    pthread_atfork(NULL, NULL, forget_stream);
+    pthread_atfork(NULL, NULL, forget_streams);
 }
 
 static void store_header(char *record, size_t size, gb_record_kind kind)
@@ -69,126 +82,205 @@ static void release(segment *target, size_t size)
     target->base = NULL;
 }
 
-static bool create_stream(void)
+/* Call it with the offset of a claim that did not fit. It is within CAPACITY for exactly one. */
+static void seal(segment *full, uint64_t offset)
 {
-    if (stream.name[0] == '\0') {
-        /* exec keeps the process id, so the time is part of the name. */
-        gb_job_spool(stream.name);
-        size_t used = strlen(stream.name);
-        snprintf(stream.name + used, sizeof stream.name - used, "/%016" PRIx64 "-%d", gb_now_ns(),
-                 getpid());
-        stream.abandoned = !gb_job_join();
-    }
-    char path[sizeof stream.name + sizeof GB_STREAM_SUFFIX];
-    snprintf(path, sizeof path, "%s" GB_STREAM_SUFFIX, stream.name);
-    gb_stream_page *page = stream.abandoned ? NULL : gb_job_create_stream(path);
-    if (page != NULL)
-        page->dropped = stream.dropped;
-    stream.page = page;
-    return page != NULL;
+    if (offset > CAPACITY)
+        return;
+    store_header(full->base + offset, GB_SEGMENT_SIZE - offset, GB_RECORD_SEAL);
+    release(full, GB_SEGMENT_SIZE - offset);
+}
+
+/* Names the stream, and counts this process in. */
+static bool join(stream *to)
+{
+    if (to == &job_stream)
+        gb_job_spool(to->name);
+    else
+        memcpy(to->name, block_spool, sizeof to->name);
+    /* exec keeps the process id, so the time is part of the name. */
+    size_t used = strlen(to->name);
+    snprintf(to->name + used, sizeof to->name - used, "/%016" PRIx64 "-%d", gb_now_ns(), getpid());
+    if (to == &job_stream)
+        return gb_job_join();
+    if (!gb_log_is_in_block())
+        return false;
+    block_page->joined++;
+    return true;
+}
+
+static bool create_stream(stream *to)
+{
+    if (to->name[0] == '\0')
+        to->abandoned = !join(to);
+    char path[sizeof to->name + sizeof GB_STREAM_SUFFIX];
+    snprintf(path, sizeof path, "%s" GB_STREAM_SUFFIX, to->name);
+    gb_stream_page *page = to->abandoned ? NULL : gb_job_create_stream(path);
+    if (page == NULL)
+        return false;
+    page->dropped = to->dropped;
+    to->page = to->last_page = gb_replace_mapping(to->last_page, page, sizeof *page);
+    return true;
 }
 
 /* The collector unlinks what it has stored. If it is dead, the disk must not fill for our sake. */
-static bool is_too_far_ahead(const gb_stream_page *page)
+static bool is_too_far_ahead(const stream *to)
 {
-    if (page->segments < GB_MOST_UNSTORED_SEGMENTS)
+    if (to->page->segments < GB_MOST_UNSTORED_SEGMENTS)
         return false;
-    char path[sizeof stream.name + 16];
-    snprintf(path, sizeof path, "%s.%" PRIu32, stream.name,
-             page->segments - GB_MOST_UNSTORED_SEGMENTS);
+    char path[sizeof to->name + 16];
+    snprintf(path, sizeof path, "%s.%" PRIu32, to->name,
+             to->page->segments - GB_MOST_UNSTORED_SEGMENTS);
     return access(path, F_OK) == 0;
 }
 
-static bool begin_segment(gb_stream_page *page)
+static bool begin_segment(stream *to)
 {
-    segment *slot = stream.segments;
-    while (slot < stream.segments + MAX_MAPPED && slot->base != NULL)
+    segment *slot = to->segments;
+    while (slot < to->segments + MAX_MAPPED && slot->base != NULL)
         slot++;
-    char path[sizeof stream.name + 16], *base;
-    snprintf(path, sizeof path, "%s.%" PRIu32, stream.name, page->segments);
-    if (slot == stream.segments + MAX_MAPPED || is_too_far_ahead(page) ||
+    char path[sizeof to->name + 16], *base;
+    snprintf(path, sizeof path, "%s.%" PRIu32, to->name, to->page->segments);
+    if (slot == to->segments + MAX_MAPPED || is_too_far_ahead(to) ||
         (base = gb_map_new_file(path, GB_SEGMENT_SIZE, false)) == NULL)
         return false;
-    page->segments++;
+    to->page->segments++;
     slot->base = base;
     slot->released = 0;
     /* From here on, even a writer that remembers this slot's last use may write. */
     slot->claimed = 0;
-    stream.current = slot;
+    to->current = slot;
     return true;
 }
 
-/* Sets the bool at `result` if there is now a segment that may have room. */
-static void make_room_locked(void *result)
+typedef struct room_request {
+    stream *in;
+    bool has_room; /* the answer: there is now a segment that may have room */
+} room_request;
+
+static void make_room_locked(void *argument)
 {
-    pthread_mutex_lock(&stream.lock);
-    segment *current = stream.current;
-    bool has_room = (current != NULL && current->claimed <= CAPACITY) ||
-                    ((stream.page != NULL || create_stream()) && begin_segment(stream.page));
-    if (!has_room)
-        stream.retry_at = stream.dropped + MIN(stream.dropped + 1, MOST_DROPS_BETWEEN_RETRIES);
-    pthread_mutex_unlock(&stream.lock);
-    *(bool *)result = has_room;
+    room_request *request = argument;
+    stream *to = request->in;
+    pthread_mutex_lock(&to->lock);
+    segment *current = to->current;
+    request->has_room = (current != NULL && current->claimed <= CAPACITY) ||
+                        ((to->page != NULL || create_stream(to)) && begin_segment(to));
+    if (!request->has_room)
+        to->retry_at = to->dropped + MIN(to->dropped + 1, MOST_DROPS_BETWEEN_RETRIES);
+    pthread_mutex_unlock(&to->lock);
 }
 
 /* The private stack also holds signals back, so a handler that records, as _exit does, never finds
  * its own thread holding the lock. */
-__attribute__((noinline)) static bool make_room(void)
+__attribute__((noinline)) static bool make_room(stream *to)
 {
-    if (stream.abandoned || stream.dropped < stream.retry_at)
+    if (to->abandoned || to->dropped < to->retry_at)
         return false;
     GB_KEEP_ERRNO;
     GB_NO_CANCELLATION;
-    bool has_room = false;
-    return gb_call_on_private_stack(make_room_locked, &has_room) && has_room;
+    room_request request = {to, false};
+    return gb_call_on_private_stack(make_room_locked, &request) && request.has_room;
 }
 
 /* Returns `size` bytes of the segment `*target`, or NULL if there is no space to be had. */
-static char *claim(size_t size, segment **target)
+static char *claim(stream *to, size_t size, segment **target)
 {
     do {
-        *target = stream.current;
+        *target = to->current;
         if (*target == NULL)
             continue;
         uint64_t offset = atomic_fetch_add(&(*target)->claimed, size);
         if (offset + size <= CAPACITY)
             return (*target)->base + offset;
-        if (offset <= CAPACITY) { /* true for exactly one writer */
-            store_header((*target)->base + offset, GB_SEGMENT_SIZE - offset, GB_RECORD_SEAL);
-            release(*target, GB_SEGMENT_SIZE - offset);
-        }
-    } while (make_room());
+        seal(*target, offset);
+    } while (make_room(to));
     return NULL;
+}
+
+static void count_loss(stream *in)
+{
+    gb_stream_page *page = in->page;
+    in->dropped++;
+    if (page != NULL)
+        page->dropped++;
+}
+
+static inline gb_reservation reserve(stream *to, size_t size)
+{
+    segment *target;
+    char *record = claim(to, size, &target);
+    if (record == NULL) {
+        count_loss(to);
+        return (gb_reservation){0};
+    }
+    store_header(record, size, GB_RECORD_UNCOMMITTED);
+    atomic_signal_fence(memory_order_seq_cst); /* a kill must not find a body with no size */
+    return (gb_reservation){record + HEADER_SIZE, (uint32_t)size, (uint16_t)(target - to->segments),
+                            to == &block_stream};
+}
+
+static inline void commit(gb_reservation reserved, gb_record_kind kind)
+{
+    stream *to = reserved.is_in_block ? &block_stream : &job_stream;
+    store_header(reserved.body - HEADER_SIZE, reserved.size, kind);
+    release(&to->segments[reserved.slot], reserved.size);
+    /* The next commit would otherwise wait for its bytes to come from memory. */
+    __builtin_prefetch(reserved.body + reserved.size + CACHE_LINE, 1);
 }
 
 gb_reservation gb_log_begin(size_t body_size)
 {
     size_t size =
         (HEADER_SIZE + body_size + GB_RECORD_ALIGNMENT - 1) & -(size_t)GB_RECORD_ALIGNMENT;
-    segment *target;
-    char *record = claim(size, &target);
-    if (record == NULL) {
-        stream.dropped++;
-        if (stream.page != NULL)
-            stream.page->dropped++;
-        return (gb_reservation){0};
-    }
-    store_header(record, size, GB_RECORD_UNCOMMITTED);
-    atomic_signal_fence(memory_order_seq_cst); /* a kill must not find a body with no size */
-    return (gb_reservation){record + HEADER_SIZE, (uint32_t)size,
-                            (uint32_t)(target - stream.segments)};
+    gb_reservation reserved = {0};
+    if (job_stream.current != NULL || gb_job_exists())
+        reserved = reserve(&job_stream, size);
+    return reserved.body == NULL && gb_log_is_in_block() ? reserve(&block_stream, size) : reserved;
+}
+
+__attribute__((noinline)) static void copy_to_block(gb_reservation original, gb_record_kind kind)
+{
+    gb_reservation copy = reserve(&block_stream, original.size);
+    if (copy.body == NULL)
+        return;
+    memcpy(copy.body, original.body, original.size - HEADER_SIZE);
+    commit(copy, kind);
 }
 
 void gb_log_commit(gb_reservation reserved, gb_record_kind kind)
 {
-    store_header(reserved.body - HEADER_SIZE, reserved.size, kind);
-    release(&stream.segments[reserved.slot], reserved.size);
-    /* The next commit would otherwise wait for its bytes to come from memory. */
-    __builtin_prefetch(reserved.body + reserved.size + CACHE_LINE, 1);
+    if (!reserved.is_in_block && gb_log_is_in_block())
+        copy_to_block(reserved, kind);
+    commit(reserved, kind);
 }
 
 void gb_log_finish(void)
 {
-    if (stream.page != NULL)
-        stream.page->finished = true;
+    if (job_stream.page != NULL)
+        job_stream.page->finished = true;
+}
+
+bool gb_log_is_in_block(void)
+{
+    const gb_job_page *page = block_page;
+    return page != NULL && page->phase == GB_JOB_RUNNING;
+}
+
+/* A writer that is late finds the segment full, and then that no other can be begun. */
+void gb_log_set_block(gb_job_page *page, const char *spool)
+{
+    GB_NO_SIGNALS;
+    stream *to = &block_stream;
+    pthread_mutex_lock(&to->lock);
+    segment *last = atomic_exchange(&to->current, NULL);
+    if (last != NULL)
+        seal(last, atomic_fetch_add(&last->claimed, GB_SEGMENT_SIZE));
+    to->page = NULL;
+    to->name[0] = '\0';
+    to->abandoned = false;
+    to->dropped = to->retry_at = 0;
+    snprintf(block_spool, sizeof block_spool, "%s", page != NULL ? spool : "");
+    block_page = page;
+    pthread_mutex_unlock(&to->lock);
 }

@@ -36,7 +36,8 @@ static inline gb_part gb_text(const char *text)
 typedef struct gb_reservation {
     char *body; /* zeroed; NULL if there is no room */
     uint32_t size;
-    uint32_t slot;
+    uint16_t slot;
+    bool is_in_block;
 } gb_reservation;
 
 gb_reservation gb_log_begin(size_t body_size);
@@ -65,5 +66,10 @@ __attribute__((always_inline)) static inline bool gb_log_append(gb_record_kind k
 
 /* Tells the collector not to wait for this process to die. Async-signal-safe. */
 void gb_log_finish(void);
+
+/* Sends records to a block's spool too, until the phase in its page changes. NULL closes the last
+ * block's stream. The page must stay mapped. */
+void gb_log_set_block(gb_job_page *page, const char *spool);
+bool gb_log_is_in_block(void);
 
 #endif

@@ -74,6 +74,10 @@ typedef struct gb_job_page {
     uint64_t outer_rank;      /* the gb_rank that the owner started with */
     /* Each gb_rank that has started, to record or not. */
     _Atomic uint64_t ranks[GB_MAX_LISTED_RANKS];
+    /* The job is a part of its owner's life, and ends while that goes on: see recorder/block.h. */
+    uint32_t is_block;
+    int64_t
+        sources_read_at_ns; /* in a block, replaces each stream's `started_at_ns`; 0 for never */
 } gb_job_page;
 
 typedef struct gb_stream_page {

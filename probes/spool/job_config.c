@@ -12,11 +12,11 @@
 #include "probes/spool/rank.h"
 
 /* Writes what %`letter` stands for. Returns false if it stands for itself. */
-static bool expand_letter(char letter, char *value, size_t size)
+static bool expand_letter(char letter, int pid, char *value, size_t size)
 {
     switch (letter) {
     case 'p':
-        return snprintf(value, size, "%d", getpid()) > 0;
+        return snprintf(value, size, "%d", pid) > 0;
     case 'h':
         return gethostname(value, size - 1) == 0;
     case 'r':
@@ -35,14 +35,14 @@ static bool append(char path[PATH_MAX], const char *text)
     return size <= PATH_MAX - used && stpcpy(path + used, text) != NULL;
 }
 
-bool gb_expand_name(const char *name, char path[PATH_MAX])
+bool gb_expand_name(const char *name, int pid, char path[PATH_MAX])
 {
     path[0] = '\0';
     if (name[0] != '/' && !(getcwd(path, PATH_MAX) != NULL && append(path, "/")))
         return false;
     for (; *name != '\0'; name++) {
         char value[HOST_NAME_MAX + 2] = {*name};
-        if (*name == '%' && expand_letter(name[1], value, sizeof value))
+        if (*name == '%' && expand_letter(name[1], pid, value, sizeof value))
             name++;
         if (!append(path, value))
             return false;
@@ -65,7 +65,7 @@ void gb_job_config_create(gb_job_config *config, const char *name)
                               .started_ns = gb_now_ns(),
                               .output_hash = output_hash(),
                               .outer_rank = gb_own_rank().word};
-    if (!gb_expand_name(name, config->capture))
+    if (!gb_expand_name(name, config->owner, config->capture))
         config->capture[0] = '\0';
 }
 

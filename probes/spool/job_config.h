@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #define GB_JOB_CONFIG_VARIABLE "GRAPHBLOAT_TICKET"
+#define GB_BLOCK_VARIABLE "GRAPHBLOAT_BLOCK" /* the capture of the block that started a process */
 #define GB_OUTPUT_VARIABLE "GRAPHBLOAT_OUTPUT"
 #define GB_SELF_TEST_VARIABLE                                           \
     "GRAPHBLOAT_CANARY" /* marks a trial process that the probe started \
@@ -23,6 +24,7 @@ typedef struct gb_job_config {
     uint64_t outer_rank;       /* the gb_rank that the owner started with */
     bool profiles_ops;
     bool watches_gpu;
+    bool is_block;          /* see recorder/block.h. No process inherits such a config. */
     char capture[PATH_MAX]; /* absolute, or empty if the name does not fit */
 } gb_job_config;
 
@@ -31,7 +33,7 @@ typedef struct gb_job_config_entry {
 } gb_job_config_entry;
 
 /* Makes `name` absolute, and expands its %p, %h, %r and %%. Returns false if it does not fit. */
-bool gb_expand_name(const char *name, char path[PATH_MAX]);
+bool gb_expand_name(const char *name, int pid, char path[PATH_MAX]);
 
 /* Starts a job that this process owns. `name` is expanded; NULL is the default. */
 void gb_job_config_create(gb_job_config *config, const char *name);

@@ -7,6 +7,7 @@
 #include "probes/spool/hash.h"
 #include "probes/stacks/autograph.h"
 #include "probes/stacks/folding.h"
+#include "probes/stacks/notebook.h"
 #include "probes/stacks/python_code.h"
 #include "probes/stacks/python_frames.h"
 #include "probes/stacks/python_source.h"
@@ -54,7 +55,9 @@ static uint64_t define_frame(gb_python_location at, gb_code_info *info, bool is_
     if (gb_is_defined(record.key))
         return record.key;
     record.source = define_source(info, at.file, is_exec);
-    if (!GB_LOG(GB_RECORD_PYTHON_FRAME, GB_BODY(record), gb_text(at.file), gb_text(at.function)))
+    gb_cell_name cell = gb_notebook_cell(at.file);
+    const char *file = cell.text[0] != '\0' ? cell.text : at.file;
+    if (!GB_LOG(GB_RECORD_PYTHON_FRAME, GB_BODY(record), gb_text(file), gb_text(at.function)))
         return 0;
     gb_mark_defined(record.key);
     return record.key;

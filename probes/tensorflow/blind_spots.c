@@ -4,6 +4,7 @@
 #include "probes/base/strings.h"
 #include "probes/loader/imports.h"
 #include "probes/loader/modules.h"
+#include "probes/recorder/block.h"
 #include "probes/recorder/recorder.h"
 #include "probes/tensorflow/api.h"
 
@@ -39,9 +40,15 @@ static int note_hooked_caller(struct dl_phdr_info *module, size_t size, void *un
  * library that no other module calls by its C names. One that was merely imported is no doubt. */
 __attribute__((destructor)) static void check_for_bypass(void)
 {
-    if (gb_modules_visit(note_tensorflow, NULL) && !gb_modules_visit(note_hooked_caller, NULL))
+    static bool has_hooked_caller;
+    if (has_hooked_caller || !gb_is_recording() || !gb_modules_visit(note_tensorflow, NULL))
+        return;
+    has_hooked_caller = gb_modules_visit(note_hooked_caller, NULL);
+    if (!has_hooked_caller)
         gb_record_inconclusive(
             GB_REASON_UNOBSERVED,
             "TensorFlow was loaded but not observed: calls through dlsym, ctypes or "
             "its C++ API bypass LD_PRELOAD");
 }
+
+GB_BLOCK_LISTENER(.end = check_for_bypass);

@@ -10,6 +10,7 @@
 #include "probes/spool/hash.h"
 #include "probes/spool/phase.h"
 #include "probes/tensorflow/graph.h"
+#include "probes/tensorflow/late_start.h"
 #include "probes/tensorflow/trace.h"
 
 #define TRACE_TIMER "/tensorflow/core/tf_function/graph_building_time_usecs"
@@ -116,6 +117,8 @@ GB_EXPORT void *TFE_MonitoringNewCounter0(const char *name, TF_Status *status, c
 GB_EXPORT void *TFE_MonitoringGetCellCounter0(void *counter)
 {
     void *cell = TF_REAL(TFE_MonitoringGetCellCounter0)(counter);
+    if (timer == NULL && tf_is_asking_for_trace_timer())
+        timer = counter;
     if (counter == timer) {
         timer_cell = cell;
         has_timed = tracing.is_starting = true;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "probes/base/handles.h"
+#include "probes/recorder/block.h"
 #include "probes/stacks/site.h"
 #include "probes/tensorflow/caller.h"
 #include "probes/tensorflow/node.h"
@@ -37,14 +38,25 @@ __attribute__((constructor)) static void watch_forks(void)
     pthread_atfork(NULL, NULL, reset_locks);
 }
 
+static void free_graph(tf_graph *graph)
+{
+    free(graph->positions.slots);
+    TF_REAL(TF_DeleteStatus)(graph->status);
+    free(graph);
+}
+
 void tf_graph_watch(TF_Graph *real)
 {
     GB_KEEP_ERRNO;
+    tf_graph *stale = gb_handles_take(&graphs, real);
+    if (stale != NULL && stale->generation != gb_hooks_generation())
+        free_graph(stale);
     tf_graph *graph = malloc(sizeof *graph);
     if (graph != NULL)
         *graph = (tf_graph){
             .real = real,
             .recorded.runtime = "tensorflow",
+            .generation = gb_hooks_generation(),
             .holders = 1,
             .body = tf_body_begin(),
             .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -60,7 +72,8 @@ void tf_graph_watch(TF_Graph *real)
 
 tf_graph *tf_graph_find(const TF_Graph *real)
 {
-    return gb_handles_get(&graphs, real);
+    tf_graph *graph = gb_handles_get(&graphs, real);
+    return graph != NULL && graph->generation == gb_hooks_generation() ? graph : NULL;
 }
 
 /* Records the nodes past the cursor, and returns the last of them, or NULL. Needs the lock. */
@@ -110,9 +123,7 @@ void tf_graph_release(tf_graph *graph)
     GB_KEEP_ERRNO;
     gb_handles_take(&graphs, graph->real);
     gb_record_graph_close(&graph->recorded);
-    free(graph->positions.slots);
-    TF_REAL(TF_DeleteStatus)(graph->status);
-    free(graph);
+    free_graph(graph);
 }
 
 uint64_t tf_graph_position(tf_graph *graph, const TF_Operation *node)

@@ -18,6 +18,7 @@
 typedef struct tf_graph {
     TF_Graph *real;
     gb_graph recorded;
+    uint64_t generation; /* of the hooks that saw it made */
     _Atomic uint64_t size;
     _Atomic unsigned holders; /* as in TensorFlow, a deleted graph lives on for its sessions */
     tf_body body;

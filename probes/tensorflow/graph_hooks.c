@@ -2,6 +2,7 @@
  * hooked: they run under TensorFlow's graph mutex, where taking the GIL deadlocks. */
 #include "probes/base/handles.h"
 #include "probes/tensorflow/graph.h"
+#include "probes/tensorflow/late_start.h"
 
 static const gb_cause imported = {.code = "graph-imported"};
 
@@ -39,7 +40,10 @@ GB_EXPORT TF_OperationDescription *TF_NewOperation(TF_Graph *graph, const char *
 
 GB_EXPORT TF_Operation *TF_FinishOperation(TF_OperationDescription *description, TF_Status *status)
 {
-    TF_COUNT_ADDITIONS(tf_graph_find(gb_handles_take(&descriptions, description)), NULL);
+    tf_graph *watched = tf_graph_find(gb_handles_take(&descriptions, description));
+    if (watched == NULL && !tf_is_adding())
+        tf_doubt_unseen_graph();
+    TF_COUNT_ADDITIONS(watched, NULL);
     return TF_REAL(TF_FinishOperation)(description, status);
 }
 
@@ -48,6 +52,8 @@ static tf_graph *find_importer(const TF_Graph *graph)
     tf_graph *watched = tf_graph_find(graph);
     if (watched != NULL)
         watched->body.is_imported = true;
+    else
+        tf_doubt_unseen_graph();
     return watched;
 }
 

@@ -4,6 +4,7 @@
 
 #include "probes/base/handles.h"
 #include "probes/cpython/garbage.h"
+#include "probes/recorder/block.h"
 #include "probes/spool/hash.h"
 
 enum {
@@ -13,7 +14,7 @@ enum {
 tf_lineage *tf_lineage_of(gb_site site, uint64_t code)
 {
     static gb_handles lineages;
-    void *key = (void *)gb_key(gb_hash(site, code));
+    void *key = (void *)gb_key(gb_hash(site + gb_hooks_generation(), code));
     tf_lineage *lineage = gb_handles_get(&lineages, key);
     if (lineage != NULL)
         return lineage;

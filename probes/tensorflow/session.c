@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "probes/base/handles.h"
+#include "probes/recorder/block.h"
 #include "probes/spool/hash.h"
 #include "probes/spool/phase.h"
 #include "probes/tensorflow/plan.h"
@@ -24,7 +25,8 @@ static gb_handles sessions;
 
 tf_session *tf_session_find(const TF_Session *real)
 {
-    return gb_handles_get(&sessions, real);
+    tf_session *session = gb_handles_get(&sessions, real);
+    return session != NULL && session->generation == gb_hooks_generation() ? session : NULL;
 }
 
 static TF_Session *watch_session(TF_Session *real, const TF_Graph *real_graph)
@@ -40,6 +42,7 @@ static TF_Session *watch_session(TF_Session *real, const TF_Graph *real_graph)
     }
     graph->holders++;
     session->graph = graph;
+    session->generation = graph->generation;
     session->recorded.graph = graph->recorded;
     gb_record_session_open(&session->recorded, tf_site_here());
     return real;
@@ -80,12 +83,12 @@ GB_EXPORT void TF_CloseSession(TF_Session *session, TF_Status *status)
 
 GB_EXPORT void TF_DeleteSession(TF_Session *session, TF_Status *status)
 {
-    tf_session *watched = gb_handles_take(&sessions, session);
+    tf_session *watched = tf_session_find(session);
     if (watched != NULL) {
         record_close(watched);
         tf_graph_release(watched->graph);
-        free(watched);
     }
+    free(gb_handles_take(&sessions, session));
     TF_REAL(TF_DeleteSession)(session, status);
 }
 
@@ -93,8 +96,12 @@ gb_run tf_run_begin(tf_session *session)
 {
     uint64_t prepared_ns = tf_preparation_take();
     if (session == NULL) {
-        gb_record_inconclusive(GB_REASON_UNOBSERVED,
-                               "a TensorFlow session ran whose making was not seen");
+        gb_record_inconclusive(
+            GB_REASON_UNOBSERVED,
+            gb_hooks_generation() == 0
+                ? "a TensorFlow session ran whose making was not seen"
+                : "a TensorFlow session ran that is older than the watch, or whose graph is: make "
+                  "both inside the watch, or use 'graphbloat run'");
         return (gb_run){0};
     }
     tf_graph_cross_check(session->graph);

@@ -6,6 +6,7 @@
 
 typedef struct tf_session {
     tf_graph *graph;
+    uint64_t generation; /* of the hooks that saw it made */
     gb_session recorded;
     _Atomic bool is_closed;
 } tf_session;

@@ -14,7 +14,8 @@ typedef struct gate {
     baseline baseline;
     int64_t max_growth;
     int64_t max_nodes;  /* UNKNOWN for no limit */
-    int64_t max_memory; /* these two likewise */
+    int64_t max_memory; /* these three likewise */
+    int64_t max_compiles;
     int64_t max_memory_growth;
     bool is_strict;
     ignore_file ignored;

@@ -11,6 +11,7 @@ enum gate_option {
     OPTION_UPDATE,
     OPTION_MAX_GROWTH,
     OPTION_MAX_NODES,
+    OPTION_MAX_COMPILES,
     OPTION_MAX_MEMORY,
     OPTION_MAX_MEMORY_GROWTH,
     OPTION_STRICT,
@@ -24,6 +25,7 @@ enum gate_option {
     {"update", no_argument, NULL, OPTION_UPDATE},                             \
     {"max-growth", required_argument, NULL, OPTION_MAX_GROWTH},               \
     {"max-nodes", required_argument, NULL, OPTION_MAX_NODES},                 \
+    {"max-compiles", required_argument, NULL, OPTION_MAX_COMPILES},           \
     {"max-memory", required_argument, NULL, OPTION_MAX_MEMORY},               \
     {"max-memory-growth", required_argument, NULL, OPTION_MAX_MEMORY_GROWTH}, \
     {"strict", no_argument, NULL, OPTION_STRICT},                             \
@@ -36,6 +38,7 @@ enum gate_option {
     "  --update              write FILE from this capture instead (check and run --check)\n" \
     "  --max-growth PERCENT  allow it to be this much larger (default: 0)\n"                 \
     "  --max-nodes N         fail if the largest graph has more than N nodes\n"              \
+    "  --max-compiles N      fail if a process compiles or traces more than N times\n" \
     "  --max-memory SIZE     fail if tensors ever take more than SIZE, as in 70MB or 2GiB\n" \
     "  --max-memory-growth PERCENT\n"                                                        \
     "                        fail if their peak is this much above the baseline's\n"         \
@@ -47,6 +50,7 @@ typedef struct gate_request {
     const char *baseline;
     const char *max_growth;
     const char *max_nodes;
+    const char *max_compiles;
     const char *max_memory;
     const char *max_memory_growth;
     const char *ignore;

@@ -78,7 +78,7 @@ static void store_rank(collector *state, int64_t process, uint64_t word)
 {
     gb_rank rank = {.word = word};
     const char *launcher = gb_launcher_name(rank.launcher);
-    if (launcher != NULL)
+    if (launcher != NULL && !state->from->job->is_block) /* a block is judged alone */
         store_do(state->capture, "add_rank", nonzero(process), TEXT(launcher), INTEGER(rank.number),
                  nonzero(rank.world_size));
 }
@@ -86,7 +86,10 @@ static void store_rank(collector *state, int64_t process, uint64_t word)
 static void resume_or_begin(collector *state, source *one)
 {
     const gb_stream_page *page = one->records.page;
-    one->writer.started_at_ns = page->started_at_ns;
+    const gb_job_page *job = state->from->job;
+    one->writer.started_at_ns = !job->is_block                 ? page->started_at_ns
+                                : job->sources_read_at_ns != 0 ? job->sources_read_at_ns
+                                                               : INT64_MAX;
     snprintf(one->writer.directory, sizeof one->writer.directory, "%.*s",
              (int)sizeof page->directory, page->directory);
     for (rows row = store_query(state->capture, "find_stream", TEXT(one->records.name));
@@ -142,7 +145,9 @@ static void sample_memory(collector *state, source *one)
 /* Stores a bounded number of the stream's records, and returns whether more are waiting. */
 static bool read_stream(collector *state, source *one)
 {
-    bool is_live = stream_is_live(&one->records), is_whole = true;
+    const gb_job_page *job = state->from->job;
+    bool has_block_ended = job->is_block && job->phase != GB_JOB_RUNNING;
+    bool is_live = !has_block_ended && stream_is_live(&one->records), is_whole = true;
     if (is_live)
         sample_memory(state, one);
     int count = 0;

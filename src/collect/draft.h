@@ -13,6 +13,10 @@
 bool is_capture_of(const char *path, uint64_t started_ns);
 path_name draft_name(const char *capture, uint64_t started_ns);
 
+/* Writes the draft of the capture `name`, for the job that `command` and `directory` describe. */
+bool write_draft(const char *name, uint64_t started_ns, char *const *command, const char *directory,
+                 problem *trouble);
+
 /* Whether a new capture can take this name without losing any file but an earlier CAPTURE.old. */
 bool name_is_available(const char *capture, problem *trouble);
 

@@ -11,8 +11,23 @@ enum {
     STEPS_WHILE_RUNNING = 50, /* a running job may write faster than we read */
 };
 
+/* A test's block has only a spool, which the probe makes, since a collector takes time to start. */
+static bool make_missing_capture(const gb_job_page *job, const char *capture, problem *trouble)
+{
+    if (!job->is_block || job->worker.pid != 0 || access(capture, F_OK) == 0)
+        return true;
+    int owner = (int)job->owner.pid;
+    pool memory = {0};
+    bool ok = write_draft(capture, job->started_ns, process_command(owner, &memory),
+                          process_directory(owner).text, trouble);
+    pool_free(&memory);
+    return ok;
+}
+
 progress collect_spool(const spool *locked, const char *capture, problem *trouble)
 {
+    if (!make_missing_capture(locked->job, capture, trouble))
+        return COLLECT_FAILED;
     /* A draft remains if a command was killed before it had given the capture its name. */
     path_name draft = draft_name(capture, locked->job->started_ns);
     if (is_capture_of(draft.text, locked->job->started_ns)) {

@@ -1,13 +1,9 @@
 #include "src/launch/claim.h"
 
-#include <cjson/cJSON.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "probes/spool/rank.h"
-#include "report/base/unicode.h"
 #include "report/store/journal.h"
-#include "report/version.h"
 #include "src/collect/draft.h"
 #include "src/collect/leftovers.h"
 #include "src/process/process.h"
@@ -16,19 +12,6 @@ enum {
     TIMEOUT_MS = 10 * 1000,
     POLL_MS = 10
 };
-
-static char *as_json(char *const *command)
-{
-    cJSON *words = checked(cJSON_CreateArray());
-    for (; *command != NULL; command++) {
-        char *valid = valid_utf8(*command);
-        cJSON_AddItemToArray(words, checked(cJSON_CreateString(valid)));
-        free(valid);
-    }
-    char *text = checked(cJSON_PrintUnformatted(words));
-    cJSON_Delete(words);
-    return text;
-}
 
 static bool has_draft(const claim *taken)
 {
@@ -39,29 +22,6 @@ static void discard_draft(const claim *taken)
 {
     if (has_draft(taken))
         unlink_capture(taken->draft.text);
-}
-
-static bool write_draft(claim *taken, const gb_job_config *config, char *const *command,
-                        const char *directory, problem *trouble)
-{
-    taken->draft = draft_name(taken->capture, config->started_ns);
-    discard_draft(taken);
-    /* SQLite would follow a link, or take up a file that is there. */
-    int descriptor = open(taken->draft.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-    if (descriptor < 0)
-        return fail(trouble, "cannot write %s: %m", taken->capture);
-    close(descriptor);
-    store *capture = store_create(taken->draft.text, trouble);
-    if (capture == NULL)
-        return false;
-    char *words = as_json(command);
-    store_begin_writing(capture);
-    store_do(capture, "add_job", INTEGER(config->started_ns), TEXT(GRAPHBLOAT_VERSION), TEXT(words),
-             TEXT(directory));
-    bool ok = store_commit(capture, trouble);
-    cJSON_free(words);
-    store_close(capture);
-    return ok;
 }
 
 /* Completes the capture of an earlier job whose collector is gone. Returns false if it still runs.
@@ -127,6 +87,7 @@ static claim_outcome begin_job(claim *taken, const gb_job_config *config, char *
         .worker = process_identify(worker),
         .outer_rank = config->outer_rank,
         .ranks = {gb_own_rank().word},
+        .is_block = config->is_block,
     };
     bool is_new_spool = taken->events.job == NULL;
     if (!is_new_spool) { /* its collector died while closing */
@@ -135,11 +96,11 @@ static claim_outcome begin_job(claim *taken, const gb_job_config *config, char *
     } else if (!spool_begin_job(&taken->events, &page, trouble)) {
         return taken->events.lacks_room ? CLAIM_NO_ROOM : CLAIM_REFUSED;
     }
-    if (is_capture_of(taken->capture, config->started_ns)
-            ? !is_new_spool || rejoin(taken, trouble)
-            : write_draft(taken, config, command, directory, trouble))
-        return CLAIM_GRANTED;
-    return CLAIM_NO_ROOM;
+    if (is_capture_of(taken->capture, config->started_ns))
+        return !is_new_spool || rejoin(taken, trouble) ? CLAIM_GRANTED : CLAIM_NO_ROOM;
+    taken->draft = draft_name(taken->capture, config->started_ns);
+    bool is_written = write_draft(taken->capture, config->started_ns, command, directory, trouble);
+    return is_written ? CLAIM_GRANTED : CLAIM_NO_ROOM;
 }
 
 /* Cleans up when there is no room to record. An earlier capture is retired, so that it cannot pass

@@ -36,6 +36,7 @@ typedef struct collector_process {
     const char *gpu_obstacle; /* NULL once it is stored */
     char *unwatched;
     map harmless_programs;
+    map busy_ticks;
     map warned_lines;
     int64_t judged_additions;
     uint64_t next_analysis_ns;
@@ -80,10 +81,13 @@ static void warn_of_new_lines(collector_process *self)
 
 static void search_for_unwatched(collector_process *self)
 {
-    if (self->unwatched != NULL || gb_now_ns() < self->next_search_ns)
+    if (self->unwatched != NULL)
         return;
+    const gb_job_page *job = self->events->job;
     self->unwatched =
-        find_unwatched_process((int)self->events->job->owner.pid, &self->harmless_programs);
+        job->is_block
+            ? find_process_outside_block((int)job->owner.pid, self->events->path, &self->busy_ticks)
+            : find_unwatched_process((int)job->owner.pid, &self->harmless_programs);
     if (self->unwatched != NULL)
         collector_doubt(self->state, self->unwatched);
     self->next_search_ns = gb_now_ns() + UNWATCHED_SEARCH_MS * MILLISECOND;
@@ -119,7 +123,7 @@ static progress take_step(collector_process *self, progress last)
 {
     problem ignored;
     bool is_over = spool_job_is_over(self->events);
-    if (!is_over)
+    if (!is_over && gb_now_ns() >= self->next_search_ns)
         search_for_unwatched(self);
     if (!is_over && self->warnings != NULL)
         warn_of_new_lines(self);
@@ -127,6 +131,10 @@ static progress take_step(collector_process *self, progress last)
         wait_for_stragglers(self);
     else if (last == COLLECT_WAITING)
         gb_phase_await(self->events->job, GB_JOB_ENDED, pause_ms(self));
+    /* A block's processes outlive it, and it may have been shorter than the time between searches.
+     */
+    if (self->events->job->is_block && spool_job_is_over(self->events))
+        search_for_unwatched(self);
     progress result = collector_step(self->state, &ignored);
     if (result != COLLECT_FAILED)
         self->gpu_obstacle = NULL;
@@ -171,6 +179,7 @@ static void follow(const claim *published, const gate *warnings, const char *gpu
     }
     free(self.unwatched);
     map_free(&self.harmless_programs);
+    map_free(&self.busy_ticks);
     map_free(&self.warned_lines);
     if (result == COLLECT_COMPLETE)
         settle(&self);

@@ -1,5 +1,7 @@
 #include "src/launch/multi_rank.h"
 
+#include <unistd.h>
+
 #include "probes/spool/job_config.h"
 #include "probes/spool/rank.h"
 #include "report/base/figures.h"
@@ -56,7 +58,7 @@ const char *name_for_rank(const char *name, pool *memory)
         say("warning: every rank writes its own report to %s. Put %%r in the name, or make one of "
             "them all with 'graphbloat report'.",
             name);
-    return gb_expand_name(name, path) ? pool_copy(memory, path) : name;
+    return gb_expand_name(name, getpid(), path) ? pool_copy(memory, path) : name;
 }
 
 /* A wrapper around mpirun or srun starts the whole job, so it must see every rank. */

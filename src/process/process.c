@@ -5,15 +5,15 @@
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
-
-#include "report/base/memory.h"
 
 #ifndef SYS_pidfd_open
 #define SYS_pidfd_open 434 /* on every processor, since Linux 5.3 */
 #endif
 
 enum {
+    FIELDS_FROM_STATE_TO_USER_TIME = 11, /* and the system's time follows it */
     FIELDS_FROM_STATE_TO_START = 19,
     FIELDS_FROM_STATE_TO_THREADS = 17,
     FIELDS_FROM_STATE_TO_STATUS = 49,
@@ -107,8 +107,48 @@ int64_t process_resident_bytes(int pid)
     return bytes;
 }
 
+int64_t process_busy_ticks(int pid)
+{
+    size_t size;
+    char *status = process_file(pid, "stat", &size);
+    uint64_t ticks = field_after(state_in(status), FIELDS_FROM_STATE_TO_USER_TIME) +
+                     field_after(state_in(status), FIELDS_FROM_STATE_TO_USER_TIME + 1);
+    free(status);
+    return (int64_t)ticks;
+}
+
+char **process_command(int pid, pool *memory)
+{
+    size_t size;
+    char *words = pool_adopt(memory, process_file(pid, "cmdline", &size));
+    ARRAY(char *) command = {0};
+    for (char *word = words; word < words + size; word += strlen(word) + 1)
+        push(command, word);
+    push(command, NULL);
+    return pool_adopt(memory, command.items);
+}
+
+path_name process_directory(int pid)
+{
+    char link[64];
+    path_name directory;
+    snprintf(link, sizeof link, "/proc/%d/cwd", pid);
+    return realpath(link, directory.text) != NULL ? directory : (path_name){""};
+}
+
 bool process_is_alive(const gb_process_identity *identity)
 {
     gb_process_identity now = process_identify((int)identity->pid);
     return now.pid != 0 && now.start_ticks == identity->start_ticks;
+}
+
+int64_t process_started_at_ns(int pid)
+{
+    const int64_t second = 1000000000;
+    struct timespec now, since_boot;
+    clock_gettime(CLOCK_REALTIME, &now);
+    clock_gettime(CLOCK_BOOTTIME, &since_boot);
+    int64_t boot_ns = (now.tv_sec - since_boot.tv_sec) * second + now.tv_nsec - since_boot.tv_nsec;
+    int64_t tick_ns = second / sysconf(_SC_CLK_TCK);
+    return boot_ns + ((int64_t)process_identify(pid).start_ticks + 1) * tick_ns;
 }

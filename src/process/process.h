@@ -6,6 +6,8 @@
 #include <stddef.h>
 
 #include "probes/spool/format.h"
+#include "report/base/memory.h"
+#include "report/base/paths.h"
 
 /* Returns the id and start time that identify a process. The identity of a process that is gone, or
  * is a zombie, is never alive. */
@@ -27,6 +29,16 @@ int process_fatal_signal(const process_watch *watch);
 
 /* Returns the process's resident memory, or 0 if it is not known. */
 int64_t process_resident_bytes(int pid);
+
+/* The processor time that the process has used, in clock ticks. */
+int64_t process_busy_ticks(int pid);
+
+/* When it started, by CLOCK_REALTIME. */
+int64_t process_started_at_ns(int pid);
+
+/* Its arguments, ending in NULL, and its current folder. They are empty if they are not known. */
+char **process_command(int pid, pool *memory);
+path_name process_directory(int pid);
 
 /* Returns /proc/PID/NAME with a NUL added, for the caller to free. It is empty if unreadable. */
 char *process_file(int pid, const char *name, size_t *size);

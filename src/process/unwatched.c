@@ -15,6 +15,10 @@
 
 #define PROBE "libgraphbloat.so"
 
+enum {
+    LEAST_BUSY_TICKS = 2 /* an idle process may be charged one */
+};
+
 typedef ARRAY(int) pids;
 
 static void add_children(int pid, pids *family)
@@ -122,6 +126,60 @@ char *find_unwatched_process(int pid, map *harmless)
         else if (member != getppid() && is_unwatched(member, pid)) /* our parent is the wrapper */
             sentence = describe(member, "loaded a runtime but is not recorded here: pass "
                                         "LD_PRELOAD and the GRAPHBLOAT_ variables on to it");
+        add_children(member, &family);
+    }
+    free(family.items);
+    return sentence;
+}
+
+static bool file_has(int pid, const char *name, const char *text)
+{
+    size_t size;
+    char *contents = process_file(pid, name, &size);
+    bool result = has_text(contents, size, text);
+    free(contents);
+    return result;
+}
+
+/* A data loader's worker, a compiler's, or our own self-test. */
+static bool is_helper(int pid)
+{
+    return file_has(pid, "comm", "pt_data_worker") ||
+           file_has(pid, "cmdline", "/torch/_inductor/compile_worker") ||
+           file_has(pid, "environ", GB_SELF_TEST_VARIABLE "=");
+}
+
+static bool has_worked(int pid, map *busy_ticks)
+{
+    int64_t before = map_get(busy_ticks, (uint64_t)pid), now = process_busy_ticks(pid) + 1;
+    map_put(busy_ticks, (uint64_t)pid, now);
+    return before != 0 && now - before >= LEAST_BUSY_TICKS;
+}
+
+/* Every process of a block has its job page mapped. */
+static bool runs_outside_block(int pid, const char *spool)
+{
+    size_t size;
+    path_name folder;
+    char *maps = process_file(pid, "maps", &size);
+    bool result = realpath(spool, folder.text) != NULL &&
+                  !contains(maps, with_suffix(folder.text, "/" GB_JOB_FILE "\n").text) &&
+                  runs_a_runtime(maps);
+    free(maps);
+    return result;
+}
+
+char *find_process_outside_block(int pid, const char *spool, map *busy_ticks)
+{
+    pids family = {0};
+    char *sentence = NULL;
+    add_children(pid, &family);
+    for (size_t i = 0; i < family.count && sentence == NULL; i++) {
+        int member = family.items[i];
+        if (member != getpid() && has_worked(member, busy_ticks) && !is_helper(member) &&
+            runs_outside_block(member, spool))
+            sentence = describe(member, "has a runtime and worked, but is not part of this watch: "
+                                        "watch it too, or use 'graphbloat run'");
         add_children(member, &family);
     }
     free(family.items);

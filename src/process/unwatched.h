@@ -9,4 +9,9 @@
  * `harmless` remembers, from one call to the next, the programs that need not be read again. */
 char *find_unwatched_process(int pid, map *harmless);
 
+/* The same for a block of process `pid` that records into `spool`. Its descendants that are older
+ * than the block are not watched, which matters only if they work. `busy_ticks` remembers how much
+ * each had worked by the last call. */
+char *find_process_outside_block(int pid, const char *spool, map *busy_ticks);
+
 #endif

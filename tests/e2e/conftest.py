@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from fault_checks import WAYS
-from harness import BUILD, PACKAGES, PATIENCE, PROGRAMS, compile_program
+from harness import BUILD, PACKAGES, PATIENCE, PROGRAMS, ROOT, compile_program
 
 
 def pytest_addoption(parser):
@@ -62,6 +62,12 @@ def python(pytestconfig):
 def any_python(pytestconfig, request):
     """An interpreter that needs no framework: the chosen one, or else the tests' own."""
     return request.getfixturevalue("python") if pytestconfig.getoption("python") else sys.executable
+
+
+@pytest.fixture
+def package(in_empty_folder, monkeypatch):
+    """Lets any Python import graphbloat from the clone."""
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "src/python"))
 
 
 @pytest.fixture

@@ -4,12 +4,14 @@
 #include "report/analysis/facts/thresholds.h"
 #include "report/base/strings.h"
 
+typedef ARRAY(size_t) group_numbers;
+
 typedef struct graph_search {
     analysis_context *context;
     tensor_facts *tensors;
     autograd_sites all;
     map consumed_by_line; /* the longest consumed period by forward steps */
-    map group_of_site;    /* by process and site, one more than the index in `groups` */
+    TABLE(group_numbers) groups_of_site; /* by process and site. Each block has a graph of its own. */
     TABLE(retained_group) groups;
 } graph_search;
 
@@ -44,8 +46,9 @@ static void gather(graph_search *state)
         retained_group *group =
             table_get(state->groups, (uintptr_t)retainer, {.graph = graph, .retainer = retainer});
         push(group->held, one);
-        map_put(&state->group_of_site, key_pair((uint64_t)graph->process, (uint64_t)one->site),
-                group - state->groups.items + 1);
+        group_numbers *numbers = table_get(
+            state->groups_of_site, key_pair((uint64_t)graph->process, (uint64_t)one->site), {0});
+        push(*numbers, (size_t)(group - state->groups.items));
     }
 }
 
@@ -147,21 +150,23 @@ static void report_unsearched_growth(const graph_search *state, report *result)
 }
 
 /* A holder belongs to the groups that its own tensors come from, or most of whose nodes it has. */
+static void offer_holder(retained_group *group, holder *one, const holding *kept)
+{
+    holder_list *list = &group->holders;
+    bool has_most = kept->site == group->retainer->site && 2 * kept->nodes > kept->all_nodes;
+    if (one->has_graphs && (kept->tensors > 0 || has_most) &&
+        (list->count == 0 || list->items[list->count - 1] != one))
+        push(*list, one);
+}
+
 static void assign_holders(graph_search *state)
 {
     each (one, state->tensors->holders)
         each (kept, one->holdings) {
-            int64_t number = map_get(&state->group_of_site,
-                                     key_pair((uint64_t)one->process, (uint64_t)kept->site));
-            if (number == 0 || state->groups.items == NULL || !one->has_graphs)
-                continue;
-            retained_group *group = &state->groups.items[number - 1];
-            holder_list *list = &group->holders;
-            bool has_most =
-                kept->site == group->retainer->site && 2 * kept->nodes > kept->all_nodes;
-            if ((kept->tensors > 0 || has_most) &&
-                (list->count == 0 || list->items[list->count - 1] != one))
-                push(*list, one);
+            const group_numbers *numbers = table_find(
+                state->groups_of_site, key_pair((uint64_t)one->process, (uint64_t)kept->site));
+            for (size_t i = 0; numbers != NULL && state->groups.items != NULL && i < numbers->count; i++)
+                offer_holder(&state->groups.items[numbers->items[i]], one, kept);
         }
 }
 
@@ -276,5 +281,7 @@ void find_kept_graphs(analysis_context *context, tensor_facts *tensors, report *
     table_free(state.groups);
     table_free(state.all);
     map_free(&state.consumed_by_line);
-    map_free(&state.group_of_site);
+    each (numbers, state.groups_of_site)
+        free(numbers->items);
+    table_free(state.groups_of_site);
 }

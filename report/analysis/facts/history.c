@@ -3,6 +3,7 @@
 #include "report/analysis/facts/history.h"
 
 #include "report/base/intern.h"
+#include "report/base/strings.h"
 #include "report/store/births.h"
 
 /* A run that can end a round: it follows its thread's additions, or is the first run of its
@@ -253,7 +254,9 @@ static void play_birth(replay *state, graph_history *graph, const birth *born)
 
     graph->added += count;
     graph->bytes += bytes;
-    graph->size = position > graph->size ? position : graph->size;
+    /* A process numbers its builds on from one block to the next. */
+    int64_t size = graph->parent == 0 && !equals(graph->unit, "nodes") ? graph->added : position;
+    graph->size = size > graph->size ? size : graph->size;
     round->added += count;
     round->is_late = at_site->is_late = has_run(graph, runs_before);
     at_site->added += count;

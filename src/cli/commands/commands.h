@@ -5,11 +5,13 @@
 typedef int subcommand(int argc, char **argv);
 
 subcommand run_main;
+subcommand attach_main;
 subcommand report_main;
 subcommand check_main;
 subcommand diff_main;
 subcommand collect_main;
 subcommand doctor_main;
 subcommand start_collector_main;
+subcommand start_block_main;
 
 #endif

@@ -16,19 +16,10 @@ static claim_outcome claim_for(claim *taken, const gb_job_config *config, int re
                                problem *trouble)
 {
     int first = process_identify(config->owner).pid != 0 ? config->owner : requester;
-    size_t size;
-    char *words = process_file(first, "cmdline", &size);
-    ARRAY(char *) command = {0};
-    for (char *word = words; word < words + size; word += strlen(word) + 1)
-        push(command, word);
-    push(command, NULL);
-    char directory[PATH_MAX];
-    if (getcwd(directory, sizeof directory) == NULL)
-        directory[0] = '\0';
-    claim_outcome outcome =
-        claim_capture(taken, config, command.items, directory, requester, trouble);
-    free(command.items);
-    free(words);
+    pool memory = {0};
+    claim_outcome outcome = claim_capture(taken, config, process_command(first, &memory),
+                                          process_directory(getpid()).text, requester, trouble);
+    pool_free(&memory);
     return outcome;
 }
 
