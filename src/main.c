@@ -28,6 +28,7 @@ static const struct entry {
     {"--help", help_main, NULL},
     {"-h", help_main, NULL},
     {"--version", version_main, NULL},
+    {"--try-libtorch", try_libtorch_main, NULL},
     {"--start-block", start_block_main, NULL},
     {"--start-collector", start_collector_main, NULL},
     {"--attach", start_collector_main, NULL}, /* the name that released probes use for it */

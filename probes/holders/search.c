@@ -43,7 +43,7 @@ GB_BLOCK_LISTENER(.prepare = forget_holders, .end = forget_holders);
 
 bool holder_search_begin(holder_search *search, tensor_reader *read)
 {
-    static uint64_t searches;
+    static _Atomic uint64_t searches;
     *search = (holder_search){.number = ++searches, .tree.read = read};
     if (py.is_free_threaded || py.PyInterpreterState_Get == NULL || !py_scope_open(&search->scope))
         return false;

@@ -58,7 +58,7 @@ static const char *name_of_base(const type_info *type)
 bool torch_learn_layout(void (*on_death)(const torch_node *node))
 {
     const type_info *node = gb_find_symbol("_ZTI" TORCH_NODE_TYPE);
-    peek_sequence_number = gb_find_symbol("_ZN2at15sequence_number4peekEv");
+    peek_sequence_number = gb_find_symbol(TORCH_SEQUENCE_NUMBER);
     grad_fn_of = gb_find_symbol("_ZN5torch8autograd4impl14grad_fn_unsafeERKN2at6TensorE");
     count_elements = gb_find_symbol("_ZNK3c1010TensorImpl12numel_customEv");
     tensor_class = gb_find_symbol("THPVariableClass");

@@ -10,6 +10,7 @@
 #include "probes/cpython/api.h"
 
 #define TORCH_SET_EDGE "_ZN5torch8autograd4impl17set_gradient_edgeERKN2at6TensorENS0_4EdgeE"
+#define TORCH_SEQUENCE_NUMBER "_ZN2at15sequence_number4peekEv"
 #define TORCH_NODE_TYPE "N5torch8autograd4NodeE"
 
 typedef struct torch_node torch_node;

@@ -12,6 +12,8 @@ static void note_allocation(const void *address, uint64_t bytes)
     GB_KEEP_ERRNO;
     if (address == NULL || bytes == 0 || torch_arming == TORCH_REFUSED)
         return;
+    if (torch_arming == TORCH_UNSEEN && py_load() == PY_ABSENT)
+        torch_consider_arming(true); /* a C++ program may work, and never make a node */
     node_table_prepare_for_fork();
     storages_add(address, bytes, pass_site());
 }

@@ -16,6 +16,7 @@ enum {
 };
 
 _Atomic torch_state torch_arming;
+bool torch_is_native;
 
 /* PyTorch makes a few tensors as it is imported, and so do libraries that build on it. */
 static bool is_only_importing(void)
@@ -41,7 +42,7 @@ static torch_state refuse(const char *why)
 /* Returns NULL, or why this build cannot be watched. */
 static const char *open_table(void)
 {
-    const char *failure = self_test_failure();
+    const char *failure = self_test_failure(torch_is_native);
     if (failure == NULL && !node_table_open(false))
         failure = "its nodes are not laid out as in any version that graphbloat knows";
     return failure;
@@ -62,18 +63,23 @@ static torch_state arm(void)
     return TORCH_ARMED;
 }
 
-/* The lock is for a Python with no GIL. Nothing here lets go of the GIL, so no thread waits for the
- * lock while it holds one. */
-static void consider_under_gil(bool is_node)
+/* Nothing here lets go of the GIL, so no thread waits for the lock while it holds one. */
+static void consider(bool is_work, bool is_native)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    if (torch_arming < TORCH_ARMED) {
+        torch_is_native = is_native;
+        torch_arming = is_work ? arm() : TORCH_IMPORTED;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static void consider_under_gil(bool is_node)
+{
     py_object *type, *value, *traceback;
     py.PyErr_Fetch(&type, &value, &traceback);
-    bool is_work = is_node || !is_only_importing();
-    pthread_mutex_lock(&lock);
-    if (torch_arming < TORCH_ARMED)
-        torch_arming = is_work ? arm() : TORCH_IMPORTED;
-    pthread_mutex_unlock(&lock);
+    consider(is_node || !is_only_importing(), false);
     py.PyErr_Restore(type, value, traceback);
 }
 
@@ -84,7 +90,7 @@ bool torch_consider_arming(bool is_node)
     GB_KEEP_ERRNO;
     GB_NO_CANCELLATION;
     if (py_load() != PY_READY || !py.Py_IsInitialized()) {
-        torch_arming = refuse("the program is not Python, which the check of a build needs");
+        consider(true, true);
     } else if (!py.Py_IsFinalizing()) {
         int gil = py.PyGILState_Ensure();
         consider_under_gil(is_node);

@@ -15,6 +15,9 @@ typedef enum torch_state {
 
 extern _Atomic torch_state torch_arming;
 
+/* The program uses libtorch from C++, with no Python. It is set before the hooks are armed. */
+extern bool torch_is_native;
+
 /* PyTorch is making a tensor for Python, or else a node. The caller holds the GIL for the first,
  * and it may be taken for the second. Returns whether the hooks are armed. */
 bool torch_consider_arming(bool is_node);

@@ -21,7 +21,10 @@ GB_HOOK(void, set_edge, TORCH_SET_EDGE, const torch_tensor *const *output, const
 {
     if (*edge != NULL && (torch_is_armed() || torch_consider_arming(true))) {
         GB_KEEP_ERRNO;
-        node_table_add_birth(*edge, *output, pass_site());
+        site_stats *in_pass = pass_site();
+        if (torch_is_native && in_pass == NULL) /* no result is ever wrapped for Python */
+            search_if_due();
+        node_table_add_birth(*edge, *output, in_pass);
     }
     real_set_edge()(output, edge);
 }
@@ -46,25 +49,29 @@ GB_HOOK(void, evaluate, EVALUATE, void *engine, void *task, const torch_node *fu
     real_evaluate()(engine, task, function, inputs, queue);
 }
 
-GB_HOOK(torch_vector, execute, EXECUTE, void *engine, void *roots, void *gradients,
+GB_HOOK(torch_vector, execute, EXECUTE, void *engine, const torch_vector *roots, void *gradients,
         bool keeps_graph, bool builds_graph, bool accumulates, const torch_vector *wanted)
 {
     __attribute__((cleanup(pass_end))) pass_scope scope = {0};
     if (torch_is_armed())
         pass_begin(&scope, keeps_graph, builds_graph, accumulates ? NULL : wanted);
-    return real_execute()(engine, roots, gradients, keeps_graph, builds_graph, accumulates, wanted);
+    torch_vector results = real_execute()(engine, roots, gradients, keeps_graph, builds_graph, accumulates, wanted);
+    pass_visit_if_compiled(&scope, roots, wanted);
+    return results;
 }
 
 /* 2.16 has one more argument. */
-GB_HOOK(torch_vector, execute_2, EXECUTE "b", void *engine, void *roots, void *gradients,
+GB_HOOK(torch_vector, execute_2, EXECUTE "b", void *engine, const torch_vector *roots, void *gradients,
         bool keeps_graph, bool builds_graph, bool accumulates, const torch_vector *wanted,
         bool strict)
 {
     __attribute__((cleanup(pass_end))) pass_scope scope = {0};
     if (torch_is_armed())
         pass_begin(&scope, keeps_graph, builds_graph, accumulates ? NULL : wanted);
-    return real_execute_2()(engine, roots, gradients, keeps_graph, builds_graph, accumulates,
+    torch_vector results = real_execute_2()(engine, roots, gradients, keeps_graph, builds_graph, accumulates,
                             wanted, strict);
+    pass_visit_if_compiled(&scope, roots, wanted);
+    return results;
 }
 
 /* Every result passes here on its way to Python, in inference mode too, and with the GIL held. */

@@ -50,10 +50,13 @@ void node_table_tick(uint64_t *clock)
     flush_if_due();
 }
 
+/* A new thread goes on with the step that it was started in, as DataParallel's replicas do. */
 uint64_t *node_table_run_clock(void)
 {
-    if (this_thread.run_clock == 0)
-        this_thread.run_clock = ++table.ticks;
+    if (table.backward_step == 0)
+        table.backward_step = ++table.ticks;
+    if (this_thread.run_clock <= table.first_tick)
+        this_thread.run_clock = table.backward_step;
     return &this_thread.run_clock;
 }
 

@@ -107,6 +107,7 @@ typedef struct node_table {
     site_stats *changed;
     uint64_t ticks; /* of all clocks, so that no two have the same number */
     uint64_t forward_step;
+    uint64_t backward_step; /* the tick at which the last pass of any thread ended */
     uint64_t births;
     _Atomic uint64_t work; /* numbers each node and storage. Only the lock's holder changes it. */
     uint64_t first_work; /* these two as they were at the last clearing */
@@ -131,6 +132,7 @@ extern node_table table;
 typedef struct pass {
     site_stats *site;
     uint64_t number;
+    uint64_t step; /* by the clock of the thread that began it */
     bool keeps_graph;
     bool builds_graph; /* with create_graph, it is a part of some forward computation */
 } pass;
@@ -181,7 +183,7 @@ void node_table_add_saved(const torch_tensor *given, const torch_tensor *kept, u
 /* Returns how many nodes no pass had reached before: 0 or 1. */
 int node_table_add_reached(const torch_node *reached, const pass *by);
 
-/* The calling thread's clock of runs. */
+/* The calling thread's clock of backward steps. It needs the lock. */
 uint64_t *node_table_run_clock(void);
 
 #endif

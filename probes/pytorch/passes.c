@@ -2,6 +2,7 @@
 
 #include "probes/base/guest.h"
 #include "probes/pytorch/flush.h"
+#include "probes/pytorch/graph_walk.h"
 #include "probes/pytorch/site_stats.h"
 #include "probes/spool/phase.h"
 
@@ -17,11 +18,13 @@ static GB_THREAD_LOCAL struct {
     uint64_t backpropagated;
 } this_thread;
 
+/* A device's thread ends no pass, so it takes its step from the one that it works for. */
 static pass current_pass(void)
 {
     if (this_thread.scope != NULL)
         return this_thread.scope->own;
     LOCK_TABLE;
+    *node_table_run_clock() = latest.step;
     return latest;
 }
 
@@ -63,6 +66,7 @@ void pass_begin(pass_scope *scope, bool keeps_graph, bool builds_graph, const to
     };
     this_thread.scope = scope;
     LOCK_TABLE;
+    own.step = *node_table_run_clock();
     latest = is_nested ? latest : own;
     if (own.site != NULL && builds_graph && wanted == NULL && !is_nested)
         own.site->leaves_graphs_in_grads = true;
@@ -72,6 +76,18 @@ void pass_begin(pass_scope *scope, bool keeps_graph, bool builds_graph, const to
             entry->awaited_by = own.number;
     }
     scope->begin_ns = gb_now_ns();
+}
+
+/* Compiled autograd replaces the engine's loop, so no node is evaluated. */
+void pass_visit_if_compiled(const pass_scope *scope, const torch_vector *roots,
+                            const torch_vector *outputs)
+{
+    GB_KEEP_ERRNO;
+    if (!scope->is_open || this_thread.visited + visited_by_devices != scope->visited_before ||
+        torch_walk_graph(roots, outputs, pass_visit))
+        return;
+    LOCK_TABLE;
+    node_table_give_up(NO_MEMORY);
 }
 
 static void record_run(const pass_scope *scope)
@@ -117,4 +133,5 @@ void pass_end(pass_scope *scope)
     if (size > table.largest_pass)
         note_largest(&scope->own, size);
     node_table_tick(node_table_run_clock());
+    table.backward_step = *node_table_run_clock();
 }

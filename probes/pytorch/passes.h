@@ -18,6 +18,10 @@ typedef struct pass_scope {
 /* `wanted` are the edges at which gradients are only to be picked up, or NULL. May take the GIL. */
 void pass_begin(pass_scope *scope, bool keeps_graph, bool builds_graph, const torch_vector *wanted);
 
+/* The engine has returned. Visits the nodes between `roots` and `outputs`, if it evaluated none. */
+void pass_visit_if_compiled(const pass_scope *scope, const torch_vector *roots,
+                            const torch_vector *outputs);
+
 /* Does nothing with a scope that is all zeros. */
 void pass_end(pass_scope *scope);
 

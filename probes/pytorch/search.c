@@ -99,7 +99,8 @@ static void conclude(holder_search *search, bool is_thorough)
 static void search_now(void)
 {
     holder_search search;
-    table.wants_search = false;
+    if (!atomic_exchange(&table.wants_search, false))
+        return;
     bool is_thorough = holder_search_begin(&search, read_torch_tensor) && search_further(&search);
     holder_search_add_piles(&search);
     conclude(&search, is_thorough);

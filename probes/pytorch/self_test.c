@@ -20,8 +20,6 @@
 #include "probes/spool/job_config.h"
 
 enum {
-    STATUS_AGREED = 40, /* as in self_test.py. No other program ends so by chance. */
-    STATUS_DISAGREED = 41,
     MOST_WORDS = 256,
 };
 
@@ -29,15 +27,13 @@ GB_EMBED(self_test_source, "probes/pytorch/self_test.py");
 
 static const char miscounted[] = "graphbloat does not know this build, and miscounted a trial run";
 
-/* For self_test.py: 0 gives the live nodes, 1 their bytes, and 2 how many were ever past backward.
- */
-GB_EXPORT uint64_t gb_pytorch_count(int which)
+GB_EXPORT uint64_t gb_pytorch_count(self_test_count which)
 {
     LOCK_TABLE;
     uint64_t count = 0;
     for (const site_stats *site = table.all_sites; site != NULL; site = site->next)
-        count += which == 0   ? site->record.live
-                 : which == 1 ? site->record.bytes
+        count += which == SELF_TEST_LIVE   ? site->record.live
+                 : which == SELF_TEST_BYTES ? site->record.bytes
                               : site->record.backpropagated;
     return count;
 }
@@ -68,7 +64,7 @@ static uint64_t hash_module(uint64_t hash, const void *address)
 static char *build_entry(void)
 {
     static char entry[sizeof GB_SELF_TEST_VARIABLE + 24];
-    uint64_t hash = hash_module(0, gb_find_symbol("_ZN2at15sequence_number4peekEv"));
+    uint64_t hash = hash_module(0, gb_find_symbol(TORCH_SEQUENCE_NUMBER));
     hash = hash_module(hash_module(hash, gb_find_symbol("THPVariableClass")), self_test_source);
     snprintf(entry, sizeof entry, GB_SELF_TEST_VARIABLE "=%016" PRIx64, hash);
     return entry;
@@ -179,6 +175,20 @@ static int run_self_test(void)
     return wait_status;
 }
 
+/* The command lends it a process, since the program must not be run again. */
+static int run_native_trial(void)
+{
+    gb_module library;
+    char *words[] = {"graphbloat", "--try-libtorch", library.path, NULL};
+    char **environment = make_environment();
+    int wait_status = -1;
+    if (environment == NULL || !gb_module_at(gb_find_symbol(TORCH_SEQUENCE_NUMBER), &library) ||
+        gb_spawn_hidden(&(gb_command){gb_command_path(), words, environment, true}, &wait_status) != 0)
+        wait_status = -1;
+    free(environment);
+    return wait_status;
+}
+
 static bool has_crashed(int wait_status)
 {
     int signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
@@ -186,19 +196,21 @@ static bool has_crashed(int wait_status)
 }
 
 /* A trial that did not get as far as counting says nothing of the build, and is not remembered. */
-const char *self_test_failure(void)
+const char *self_test_failure(bool is_native)
 {
     if (is_remembered("failed"))
         return miscounted;
     if (is_remembered("passed"))
         return NULL;
-    int wait_status = run_self_test();
+    int wait_status = is_native ? run_native_trial() : run_self_test();
+    if (wait_status == -1 && is_native)
+        return "this build needs a trial run first, and the graphbloat command cannot be started";
     if (wait_status == -1)
         return "this build needs a trial run first, and sys.executable is no Python to start it "
                "with";
     int status = WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : -1;
-    if (status != STATUS_AGREED && status != STATUS_DISAGREED && !has_crashed(wait_status))
+    if (status != SELF_TEST_AGREED && status != SELF_TEST_DISAGREED && !has_crashed(wait_status))
         return "this build needs a trial run first, which did not get to its end";
-    remember(status == STATUS_AGREED ? "passed" : "failed");
-    return status == STATUS_AGREED ? NULL : miscounted;
+    remember(status == SELF_TEST_AGREED ? "passed" : "failed");
+    return status == SELF_TEST_AGREED ? NULL : miscounted;
 }

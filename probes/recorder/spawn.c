@@ -61,6 +61,12 @@ static void locate_command(void)
     located = true;
 }
 
+const char *gb_command_path(void)
+{
+    locate_command();
+    return command;
+}
+
 /* The helper has a copy of the job's descriptors, so the job keeps its own. */
 static void drop_descriptors(void)
 {

@@ -17,6 +17,9 @@ int gb_spawn_hidden(const gb_command *task, int *wait_status);
 /* Notes where the command is, before the job can change its directory. */
 void gb_spawn_prepare(void);
 
+/* The path of the graphbloat command. */
+const char *gb_command_path(void);
+
 /* Returns once the spool is ready, or with false once standard error has the reason why not.
  * `config_entry` is the job's config, as NAME=VALUE. The job gets no SIGCHLD, and its wait()
  * finds no child. Unless it `follows` the job, it only makes the spool. Not for two threads at

@@ -22,14 +22,14 @@ def miniflow(work, *wrapper):
     return [*host.for_programs(), *wrapper, racing.BUILD / "miniflow", work, "cuda"]
 
 
-def pytorch(form, work, device):
-    return [sys.executable, racing.HERE / "frameworks.py", form, work, device]
+def pytorch(form, work):
+    return [sys.executable, racing.HERE / "frameworks.py", form, work, host.device()]
 
 
-def training(name, work, device="cuda"):
+def training(name, work):
     """miniflow copies its feeds and waits for its loss at every step. PyTorch need not."""
     forms = {"PyTorch, fed alike": "torch-fed", "PyTorch, inputs resident": "torch"}
-    peers = {peer: pytorch(form, work, device) for peer, form in forms.items()}
+    peers = {peer: pytorch(form, work) for peer, form in forms.items()}
     times = racing.race({"ours": miniflow(work), **peers}, THREADS)
     return [racing.row(f"{name} and {peer}", times["ours"], times[peer], 1) for peer in peers]
 
@@ -59,14 +59,29 @@ def watching(name, work):
     return [racing.row(name, times["run --gpu"], times["bare"], target, peers=times)]
 
 
+def watching_pytorch(name, work):
+    job = pytorch("torch", work)
+    with tempfile.TemporaryDirectory() as folder:
+        capture = Path(folder, "job.db")
+        watched = [host.GRAPHBLOAT, "run", "-o", capture, "--", *job]
+        times = racing.race({"bare": job, "run": watched}, THREADS)
+        report = host.report_of(capture)
+    if report["verdict"] != "clean":
+        sys.exit(f"bench: the job was {report['verdict']}, so its time means nothing.")
+    return [racing.row(name, times["run"], times["bare"], 1 / (1 + ALLOWED_COST), peers=times)]
+
+
 def benchmarks():
+    name = "PyTorch's MLP, watched and bare"
+    yield name, partial(watching_pytorch, name, "mlp")
     for name, work in (("XOR step", "xor"), ("MLP step", "mlp")):
         yield name, partial(training, name, work)
-    name = "MLP step, with --gpu and bare"
+    name = "miniflow's MLP, with --gpu and bare"
     yield name, partial(watching, name, "mlp")
 
 
 if __name__ == "__main__":
-    host.require_device()
+    if not host.is_rehearsal():
+        host.require_device()
     racing.tabulate(benchmarks(), OUTPUT, *sys.argv[1:])
     print(f"The rows are in {OUTPUT}")

@@ -5,17 +5,23 @@ usage: check.py [WORD...]     with words, only the tests whose names have one
 
 import sys
 import unittest
-from pathlib import Path
 
 import host
+
+MOST_IMPORTANT_FIRST = ("check_memory", "check_frameworks", "check_miniflow", "check_cuda")
+
+
+def tests(words):
+    loader = unittest.TestLoader()
+    loader.testNamePatterns = [f"*{word}*" for word in words] or None
+    modules = [loader.loadTestsFromModule(__import__(name)) for name in MOST_IMPORTANT_FIRST]
+    return [test for module in modules for case in module for test in case]
 
 
 def main(words):
     host.require_device()
-    loader = unittest.TestLoader()
-    loader.testNamePatterns = [f"*{word}*" for word in words] or None
-    tests = loader.discover(str(Path(__file__).parent), "check_*.py")
-    result = unittest.TextTestRunner(sys.stdout, verbosity=2, buffer=True).run(tests)
+    suite = unittest.TestSuite(tests(words))
+    result = unittest.TextTestRunner(sys.stdout, verbosity=2, buffer=True).run(suite)
     failed, skipped = len(result.failures) + len(result.errors), len(result.skipped)
     passed = result.testsRun - failed - skipped
     print(f"{passed} passed, {failed} failed, {skipped} skipped")

@@ -4,18 +4,19 @@ import sys
 import unittest
 from importlib.util import find_spec
 
+import host
 from case import JOBS, Case, counts
 
 LAUNCHES = 137
 ELEMENTS = 1_000_003
-TORCH = (sys.executable, JOBS / "torch_job.py", "cuda", LAUNCHES, ELEMENTS)
-JAX = (sys.executable, JOBS / "jax_job.py", "cuda", LAUNCHES, ELEMENTS)
+
+
+def job(name):
+    return sys.executable, JOBS / name, host.device(), LAUNCHES, ELEMENTS
 
 
 class Frameworks(Case):
-    @staticmethod
-    def launcher():
-        return ["env", "XLA_PYTHON_CLIENT_PREALLOCATE=false"]
+    launcher = staticmethod(host.for_frameworks)
 
     def watch_unharmed(self, *command):
         bare = self.execute(*command)
@@ -33,14 +34,15 @@ class Frameworks(Case):
         self.assertGreaterEqual(copied["device to host"], 4 * ELEMENTS)
 
     def test_pytorch(self):
-        self.assert_seen(self.watch_unharmed(*TORCH))
+        self.assert_seen(self.watch_unharmed(*job("torch_job.py")))
 
     def test_pytorch_with_its_own_profiler(self):
-        """Either all the work is still seen, or the report says that it was not."""
-        report = self.watch_unharmed(*TORCH, "profiled")
-        if report["gpu"]["problem"] is None:
-            self.assert_seen(report)
+        """The job prints whether its profiler saw kernels. Ours are those from before it began."""
+        report = self.watch_unharmed(*job("torch_job.py"), "profiled")
+        self.assertIn("took CUPTI over", report["gpu"]["problem"] or "")
+        copied = counts(report["gpu"]["work"]["by_direction"], "bytes")
+        self.assertGreater(copied["host to device"], 0)
 
     @unittest.skipUnless(find_spec("jax_cuda13_plugin"), "JAX for CUDA 13 is not installed")
     def test_jax(self):
-        self.assert_seen(self.watch_unharmed(*JAX))
+        self.assert_seen(self.watch_unharmed(*job("jax_job.py")))

@@ -4,12 +4,16 @@ They run alike in a clone and in an unpacked bundle, which has the same layout. 
 names the device or fails.
 """
 
+import contextlib
 import ctypes
 import json
+import math
 import os
 import shutil
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -19,10 +23,43 @@ CARRIED = BUILD / "lib/for-programs"  # only a bundle has it
 USUAL_PREFIX = Path("/usr/local")
 CUDA_LIBRARIES = ("libcudart.so.13", "libcublas.so.13", "libcupti.so.13")
 CUDA_13 = 13000
+REHEARSAL = "GPU_REHEARSAL"  # in the environment, so that the benchmarks' processes know too
+PATIENCE = 120  # seconds for one command; only to end a hang
+
+deadline = math.inf  # by time.monotonic(), for all commands
+
+
+def rehearse():
+    os.environ[REHEARSAL] = "1"
+
+
+def is_rehearsal():
+    return REHEARSAL in os.environ
+
+
+def device():
+    """For the frameworks. Our own programs need a CUDA driver, or a stand-in for one."""
+    return "cpu" if is_rehearsal() else "cuda"
+
+
+def run(command, **options):
+    """A command that takes too long is killed with all that it started, which may hold the GPU."""
+    words = [str(word) for word in command]
+    pipes = dict(stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, errors="replace")
+    with subprocess.Popen(words, start_new_session=True, **pipes, **options) as process:
+        try:
+            output, errors = process.communicate(timeout=min(PATIENCE, deadline - time.monotonic()))
+        except subprocess.TimeoutExpired as late:
+            output, errors = "", f"{(late.stderr or b'').decode(errors='replace')}\n{late}"
+        finally:
+            if process.returncode is None:
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+    return subprocess.CompletedProcess(words, process.returncode, output, errors)
 
 
 def require_device():
-    """Prints which device will be used. Exits if there is none."""
+    """Prints which device will be used, and returns that. Exits if there is none."""
     try:
         driver = ctypes.CDLL("libcuda.so.1")
     except OSError as error:
@@ -44,7 +81,9 @@ def require_device():
     supported = f"CUDA {version.value // 1000}.{version.value % 1000 // 10}"
     if version.value < CUDA_13:
         sys.exit(f"no CUDA device: the driver is for {supported}, and this build needs CUDA 13.")
-    print(f"device: {name.value.decode()}, with a driver for {supported}", flush=True)
+    description = f"{name.value.decode()}, with a driver for {supported}"
+    print(f"device: {description}", flush=True)
+    return description
 
 
 def cuda_folders():
@@ -76,9 +115,14 @@ def for_programs():
     return ["env", "LD_LIBRARY_PATH=" + ":".join(folders)]
 
 
+def for_frameworks():
+    return ["env", "XLA_PYTHON_CLIENT_PREALLOCATE=false"]
+
+
 def report_of(capture):
-    command = [GRAPHBLOAT, "report", "--format", "json", capture]
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    result = run([GRAPHBLOAT, "report", "--format", "json", capture])
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
 
 
 if __name__ == "__main__":

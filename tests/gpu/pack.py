@@ -90,7 +90,7 @@ def add(archive, name, content, is_program=False):
 def main(output, command, *names):
     files, origins = carried(command)
     files.update({name: Path(name) for name in names})
-    files.update(dict.fromkeys(("test-gpu", "bench-gpu"), HERE / "launcher.sh"))
+    files.update(dict.fromkeys(("run-all", "test-gpu", "bench-gpu"), HERE / "launcher.sh"))
     files["build/bin/graphbloat"] = Path(command)
     with tarfile.open(output, "w:gz", compresslevel=2) as archive:
         add(archive, "README.txt", read_me(origins).encode())

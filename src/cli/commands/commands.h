@@ -13,5 +13,6 @@ subcommand collect_main;
 subcommand doctor_main;
 subcommand start_collector_main;
 subcommand start_block_main;
+subcommand try_libtorch_main;
 
 #endif

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import GRAPHBLOAT, assert_refused, eventually, graphbloat, started
+from harness import GRAPHBLOAT, ROOT, assert_refused, eventually, graphbloat, started
 
 IDLE = "import time\nprint(flush=True)\nwhile True: time.sleep(0.01)"
 
@@ -32,7 +32,7 @@ def test_a_process_that_is_not_python():
 
 @pytest.mark.skipif(sys.version_info >= (3, 14), reason="needs no gdb")
 def test_with_no_gdb_or_under_another_debugger_the_old_capture_stays():
-    Path("graphbloat.db").write_bytes(b"")
+    shutil.copy(ROOT / "tests/formats/capture-2.db", "graphbloat.db")
     with started(sys.executable, "-c", IDLE) as job:
         job.stdout.readline()
         assert_refused(graphbloat("attach", job.pid, env={"PATH": "."}), 2, "install gdb")

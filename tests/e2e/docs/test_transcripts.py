@@ -28,7 +28,7 @@ def torchrun_on_loopback(monkeypatch):
     monkeypatch.setenv("PET_LOCAL_ADDR", "127.0.0.1")
 
 
-@pytest.mark.usefixtures("torchrun_on_loopback")
+@pytest.mark.usefixtures("torchrun_on_loopback", "package")
 @pytest.mark.parametrize("page", [case_for(p) for p in PAGES if "```console" in p.read_text()])
 def test_a_page_shows_what_its_commands_print(page, request, monkeypatch):
     monkeypatch.setenv("PATH", str(GRAPHBLOAT.parent), prepend=os.pathsep)

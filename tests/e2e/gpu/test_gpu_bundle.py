@@ -60,7 +60,7 @@ def test_with_no_device_a_target_fails_before_it_builds(target):
     assert result.stderr.startswith("no CUDA device: ")
 
 
-@pytest.mark.parametrize("command", ["test-gpu", "bench-gpu"])
+@pytest.mark.parametrize("command", ["test-gpu", "bench-gpu", "run-all"])
 def test_the_bundle_runs_as_far_as_the_missing_device(bundle, command):
     result = execute(bundle / command, env=NO_DEVICE)
     assert (result.returncode, result.stdout) == (1, "")
@@ -164,3 +164,13 @@ def test_the_cost_of_watching_counts_only_if_the_kernels_were_seen(rehearsal):
     result = in_bundle(copy, source, env={**env, "CUDA_INJECTION64_PATH": "another.so"})
     assert result.returncode == 1
     assert "saw 0 kernels in " in result.stderr and "another profiler" in result.stderr
+
+
+@pytest.mark.wheel
+def test_one_command_is_rehearsed_on_the_cpu_and_goes_on_past_a_failure(bundle, python):
+    """With no driver, the step that needs our own CUDA program fails."""
+    words = ("check_memory", "right_rate")
+    result = execute(bundle / "run-all", "--rehearse", *words, env={**TOOLKIT, "PYTHON": python})
+    steps = json.loads(Path("gpu-results.json").read_text())["steps"]
+    assert [step["outcome"] for step in steps] == ["passed", "passed", "failed"], steps
+    assert result.returncode == 1 and steps[1]["figures"]["peak"]["graphbloat"] > 0

@@ -14,13 +14,16 @@ model = torch.nn.Sequential(torch.nn.Linear(32, 64), torch.nn.Tanh(), torch.nn.L
 model.to(device)
 x, y = torch.randn(128, 32).to(device), torch.randn(128, 1).to(device)
 optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
-with torch.profiler.profile() if "profiled" in sys.argv[4:] else contextlib.nullcontext():
+is_profiled = "profiled" in sys.argv[4:]
+with torch.profiler.profile() if is_profiled else contextlib.nullcontext() as profile:
     for _ in range(20):
         optimizer.zero_grad()
         loss = torch.nn.functional.mse_loss(model(x), y)
         loss.backward()
         optimizer.step()
         print(loss.item())
+if is_profiled:
+    print(sorted({str(event.device_type) for event in profile.events()}))
 
 values = torch.linspace(0, 1, elements).to(device)
 for _ in range(launches):

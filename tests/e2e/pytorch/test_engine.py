@@ -1,0 +1,73 @@
+"""PyTorch's engine as GPU jobs and C++ programs use it."""
+
+import json
+
+import libtorch
+import pytest
+from corpus import corpus, counter, disguised
+from harness import PROGRAMS, errors, marked, output_of, preload, report, watch, write
+
+pytestmark = pytest.mark.torch
+
+
+@pytest.mark.parametrize(
+    ("pattern", "has_device_thread"),
+    [("autograd_engine/*", False), ("autograd*/*", True)],
+)
+def test_the_findings_are_the_same_on_a_devices_thread(pattern, has_device_thread, python):
+    paths = corpus(pattern)
+    copies = disguised(path.read_text() for path in paths)
+    env = libtorch.on_device_thread(python) if has_device_thread else {}
+    _, document = watch(python, counter("count_autograd_nodes.py"), *copies, env=env)
+    assert document["reasons"] == []
+    for path, copy in zip(paths, copies, strict=True):
+        found = [each for each in errors(document) if each["file"] == str(copy)]
+        assert [each["line"] for each in found] == marked(path, "BLOAT"), path.name
+        if path.stem == "bloat_offloaded_activations":
+            assert found[0]["kept_bytes"] == 100 * 256 * (256 + 256 + 1) * 4
+
+
+SHARDED = """\
+import json, os, torch
+from torch import distributed, nn
+from torch.distributed.fsdp import fully_shard
+from torch.distributed.tensor import Shard, distribute_tensor, init_device_mesh
+rank = int(os.fork() == 0)
+distributed.init_process_group("gloo", init_method=f"file://{os.getcwd()}/rendezvous", rank=rank, world_size=2)
+mesh = init_device_mesh("cpu", (2,))
+model = fully_shard(nn.Sequential(nn.Linear(64, 512), nn.Tanh(), nn.Linear(512, 1)), mesh=mesh)
+table = distribute_tensor(torch.ones(1000, 100), mesh, [Shard(0)]).requires_grad_()
+shards, norms = [], []
+for step in range(30):
+    model(torch.ones(8, 64)).sum().backward()
+    shards.append(table.exp())
+    norms.append(model[0].weight.tanh())
+distributed.destroy_process_group()
+if rank == 1:
+    os._exit(0)
+os.wait()
+print(json.dumps({name: sum(t.to_local().nbytes for t in eval(name)) for name in ("shards", "norms")}))
+"""
+
+
+@pytest.mark.wheel
+def test_a_sharded_tensors_bytes_are_this_ranks(python):
+    result, document = watch(python, write("job.py", SHARDED), env={"GLOO_SOCKET_IFNAME": "lo"})
+    kept = {each["holder"]["path"]: each["kept_bytes"] for each in document["findings"]}
+    assert kept == json.loads(result.stdout) == {"shards": 30 * 200_000, "norms": 30 * 65_536}
+
+
+@pytest.fixture
+def binary(python):
+    flags = "-g", "-O1", "-ltorch_cpu", "-lc10"
+    return libtorch.build(python, "libtorch_jobs.cc", "", *flags)
+
+
+@pytest.mark.parametrize("habit", ["trains", "sums", "stores", "predicts", "infers"])
+def test_a_program_on_libtorch_is_watched_wrapped_and_preloaded(habit, binary):
+    lines = marked(PROGRAMS / "libtorch_jobs.cc", habit)
+    result, wrapped = watch(binary, habit)
+    assert preload(binary, habit).stdout == result.stdout == output_of(binary, habit)
+    for document in (wrapped, report()):
+        assert (document["reasons"], [each["line"] for each in errors(document)]) == ([], lines)
+        assert document["totals"]["runs"] == (0 if habit in ("predicts", "infers") else 100)
