@@ -6,6 +6,7 @@ Dynamo keeps its cache on the code object, so a new closure of old code is no ne
 
 from __future__ import annotations
 
+import functools
 import itertools
 import os
 import re
@@ -17,9 +18,10 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
+from probes.dynamo.breaks import plain_name, reasons_so_far, record_break
 from probes.dynamo.guards import Guards, is_wrapper, new_code
 from probes.python import host
-from probes.python.events import FIRST, Cause, Change, Fate, record_build
+from probes.python.events import FIRST, Cause, Change, Fallback, Fate, record_build, record_fallback
 from probes.python.hooks import Hooks
 from probes.python.signature import is_a
 
@@ -39,6 +41,8 @@ class Attempt:
         self.is_recompilation: bool | None = None
         self.reasons: list[str] | None = None
         self.is_refused: bool | None = None
+        self.breaks_before = len(reasons_so_far())
+        self.last_break: tuple[str, Any] | None = None  # its reason, and the traced frames
 
 
 class Compiled:
@@ -82,7 +86,7 @@ def name_of(code: types.CodeType, variables: dict[str, Any]) -> str:
         wrapped = variables["fn"]
         wrapped = wrapped.__self__ if type(wrapped) is types.MethodType else wrapped
         return wrapped.__name__ if type(wrapped) is types.FunctionType else type(wrapped).__name__
-    name = re.sub(rf"^(?:{RESUME_PREFIX})+(.*?)(?:_at_\d+)+$", r"\1", code.co_name)
+    name = plain_name(code.co_name)
     return f"{type(variables['self']).__name__}.{name}" if "self" in variables else name
 
 
@@ -115,6 +119,7 @@ def record(attempt: Attempt, code: types.CodeType, variables: dict[str, Any], si
     else:
         cause = new_code(name)
     seen_sites.add((definition, site))
+    known.guards.note_module(variables)
     # Whether the compile for an earlier object is still there is up to the cycle collector.
     is_of_new_object = cause.change in (Change.IDENTITY, Change.FUNCTION)
     if not attempt.reasons or is_of_new_object or known.cache == 0:
@@ -127,12 +132,46 @@ def record(attempt: Attempt, code: types.CodeType, variables: dict[str, Any], si
     return known.last_build
 
 
-def record_refusal(code: types.CodeType) -> None:
+def record_refusal(
+    attempt: Attempt,
+    code: types.CodeType,
+    variables: dict[str, Any],
+    caller: types.FrameType | None,
+) -> None:
     known = compiled_for(code)
     if known.process == os.getpid():
         host.fate(RUNTIME, known.last_build, Fate.LAST_ALLOWED)
+        cause = known.guards.cause_of_limit(
+            attempt.reasons or [], code, name_of(code, variables), variables
+        )
+        record_fallback(RUNTIME, Fallback.LIMIT, cause, caller, number=known.last_build)
     if known.process != os.getpid() or known.last_build in builds_before_block:
         host.doubt("a function hit Dynamo's recompile limit with compiles that were made elsewhere")
+
+
+def record_breaks(attempt: Attempt, is_compiled: bool, caller: types.FrameType | None) -> None:
+    """A break that Dynamo cannot resume after, as in a loop, costs the whole function."""
+    resumed = reasons_so_far()[attempt.breaks_before :]
+    for one in resumed if is_compiled else ():
+        record_break(RUNTIME, Fallback.BREAK, one.reason, one.user_stack, caller)
+    if not is_compiled and attempt.last_break is not None:
+        record_break(RUNTIME, Fallback.SKIP, *attempt.last_break, caller)
+
+
+def note_break(*arguments: Any, **keywords: Any) -> None:
+    for one in (*arguments, *keywords.values()):
+        if is_a(one, Exception) and this_thread.attempts:
+            this_thread.attempts[-1].last_break = str(one), getattr(one, "real_stack", None)
+
+
+def listen_for_breaks() -> None:
+    """Older releases have no such method, and their skipped functions get no note."""
+    translator = getattr(
+        sys.modules.get("torch._dynamo.symbolic_convert"), "InstructionTranslatorBase", None
+    )
+    real = vars(translator).get("log_graph_break") if translator is not None else None
+    if translator is not None and real is not None:
+        translator.log_graph_break = functools.partialmethod(host.observed(real, note_break))
 
 
 def time_graphs(attempt: Attempt, code: types.CodeType, scope: dict[str, Any], build: int) -> None:
@@ -168,15 +207,16 @@ def before_compile(
 
     def after(outcome: Any) -> None:
         this_thread.attempts.pop()
+        caller, guarded = caller_of(code, sys._getframe(1)), None
         if attempt.is_refused:
-            record_refusal(code)
-        if outcome is None or is_a(outcome, type):
-            return
-        guarded = outcome if hasattr(outcome, "code") else outcome.guarded_code
+            record_refusal(attempt, code, variables, caller)
+        if outcome is not None and not is_a(outcome, type):
+            guarded = outcome if hasattr(outcome, "code") else outcome.guarded_code
         if guarded is not None:
             cross_check(attempt)
-            build = record(attempt, code, variables, host.site(caller_of(code, sys._getframe(1))))
+            build = record(attempt, code, variables, host.site(caller))
             time_graphs(attempt, guarded.code, scope, build)
+        record_breaks(attempt, guarded is not None, caller)
 
     return after
 
@@ -211,5 +251,6 @@ def arm() -> None:
         hooks.observe(module, *LIMIT, before=listener("is_refused", first_flag)),
     ]
     hooks.observe(module, *REASONS, before=listener("reasons", lambda texts: [*texts]))
+    listen_for_breaks()
     if not any(found):
         hooks.confirm()  # nothing is left that would tell of its use

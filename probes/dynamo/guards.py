@@ -6,6 +6,7 @@ import collections
 import re
 import sys
 import types
+import weakref
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from probes.python.causes import MAX_PATH, REMEMBERED_BUILDS, argument, changed
 from probes.python.events import Cause, Change, Subject
 from probes.python.signature import Aspect, attributes, is_a, literal, shortened
 
+MAX_MODULES = 256
 MAX_GUARD = 1000  # characters that are read: a guard quotes the whole of a value
 STEP = r"\.(\w+)|\['([^']*)'\]|\[(\d+)\]"
 PATH = r"(?P<path>\w+(?:\[[^\]]*\]|\.\w+)*)"
@@ -42,6 +44,7 @@ class Failure(NamedTuple):
     path: str
     aspect: Aspect | None  # None if the guard is of no known kind; `path` is then its text
     was: str = ""
+    is_symbolic: bool = False  # a size that Dynamo was free to vary
 
 
 def first_line(text: str) -> str:
@@ -61,7 +64,9 @@ def parse(reason: str) -> Failure:
     for aspect, pattern in PATTERNS:
         match = re.search(pattern, text)
         if match:
-            return Failure(order, match["path"], aspect, match.groupdict().get("was") or "")
+            return Failure(
+                order, match["path"], aspect, match.groupdict().get("was") or "", ".size()[" in text
+            )
     return Failure(order, text, None)
 
 
@@ -132,11 +137,53 @@ def unknown_guard(text: str, function: str) -> Cause:
     return Cause(Change.OTHER, "guard-failed", function, detail=shortened(text, 2 * MAX_PATH))
 
 
+def describe(failure: Failure, code: types.CodeType) -> str:
+    if failure.aspect is None:
+        return shortened(failure.path.replace("GLOBAL_STATE changed: ", ""))
+    return f"the {failure.aspect.name.lower()} of {subject_of(failure.path, code).name}"
+
+
+def specialized(cause: Cause, is_dynamic: bool) -> Cause:
+    """Some inputs have a fix, and so a code, of their own."""
+    if cause.change is Change.SHAPE and is_dynamic:
+        return cause._replace(code="shape-specialized")
+    if cause.change is not Change.VALUE:
+        return cause
+    if cause.subject.scope == "graph-break":
+        return cause._replace(code="break-result-changed")
+    if cause.detail.startswith("'"):
+        return cause._replace(code="string-changed")
+    is_field = cause.subject.scope == "attribute"
+    return cause._replace(code="static-field-changed") if is_field else cause
+
+
 class Guards:
     """The last few states of whatever has made one code object's guards fail."""
 
     def __init__(self) -> None:
         self.states: dict[tuple[str, Aspect], list[str]] = {}
+        self.modules: list[weakref.ref[Any]] = []  # each that the code was compiled for
+
+    def note_module(self, variables: dict[str, Any]) -> None:
+        module = variables.get("self")
+        is_module = is_a(module, sys.modules["torch"].nn.Module)
+        if is_module and all(known() is not module for known in self.modules):
+            self.modules = [*self.modules[-MAX_MODULES:], weakref.ref(module)]
+
+    def cause_of_limit(
+        self, reasons: Sequence[str], code: types.CodeType, function: str, variables: dict[str, Any]
+    ) -> Cause:
+        """Why the cache is full, which is not always why the last call missed it."""
+        failures = [*map(parse, reasons)]
+        votes = collections.Counter(describe(one, code) for one in failures)
+        guards = ", ".join(f"{text} ({count} of them)" for text, count in votes.most_common(3))
+        if len(self.modules) > len(failures) // 4 + 1:
+            is_replaced = 2 * sum(one() is None for one in self.modules) >= len(self.modules)
+            cause = "replaced-module" if is_replaced else "shared-forward"
+            return Cause(Change.OTHER, cause, function, Subject(str(len(self.modules))), guards)
+        if len(votes) > 2 and 2 * max(votes.values()) <= len(failures):
+            return Cause(Change.OTHER, "many-variants", function, detail=guards)
+        return self.cause(reasons, code, function, variables)
 
     def cause(
         self, reasons: Sequence[str], code: types.CodeType, function: str, variables: dict[str, Any]
@@ -161,4 +208,6 @@ class Guards:
         del states[:-REMEMBERED_BUILDS]
         if aspect is Aspect.SHAPE and len(states) > 1 and len(set(states)) == 1:
             aspect, states = Aspect.PLACEMENT, []  # only the strides differ
-        return changed(function, subject_of(path, code), aspect, [*map(shortened, states)])
+        cause = changed(function, subject_of(path, code), aspect, [*map(shortened, states)])
+        is_dynamic = any(one.path == path and one.is_symbolic for one in failures)
+        return specialized(cause, is_dynamic)

@@ -7,17 +7,19 @@ the jitted call that needed it returns. JAX's own monitoring event is the cross-
 from __future__ import annotations
 
 import atexit
+import contextlib
 import re
 import sys
 import threading
 import time
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from probes.jax.arrays import forget_arrays, sample
-from probes.jax.callee import callee_of, jax_frames, pmap_call
+from probes.jax.callee import Callee, jax_frames, pmap_call
 from probes.jax.history import RUNTIME, History
+from probes.jax.libraries import callee_of
 from probes.python import host
 from probes.python.events import FIRST, Role, record_build
 from probes.python.hooks import Hooks
@@ -28,6 +30,9 @@ PREPARATION_EVENTS = (
     "/jax/core/compile/jaxpr_trace_duration",
     "/jax/core/compile/jaxpr_to_mlir_module_duration",
 )
+
+# What reading another release's internals raises. The compile then counts, with no cause.
+UNEXPECTED_LAYOUT = (AttributeError, LookupError, TypeError)
 
 
 class Thread(threading.local):
@@ -101,8 +106,10 @@ def build_of_cached_call(jitted: Any, caller: types.FrameType | None) -> int:
     compiled = stage_in(caller, "Compiled")
     if compiled is not None:
         return builds_by_executable.get(id(compiled.runtime_executable()), 0)
-    mapped = pmap_call(caller)
-    functions = mapped.functions if mapped is not None else [state.get("fun")]
+    functions: Sequence[Any] = [state.get("fun")]
+    with contextlib.suppress(*UNEXPECTED_LAYOUT):
+        mapped = pmap_call(caller)
+        functions = mapped.functions if mapped is not None else functions
     return history.latest_build(functions, state.get("function_name", ""))
 
 
@@ -120,8 +127,13 @@ def find_build(jitted: Any, args: Any, kwargs: dict[str, Any] | None, build_ns: 
         record_build(
             RUNTIME, site, name, code=name, cache=0, cause=FIRST, time_ns=ns, role=Role.INTERNAL
         )
-    label = jitted.__getstate__().get("function_name", "pmap")
-    return history.record(callee_of(jitted, args, kwargs or {}, caller), label, caller, build_ns)
+    state = jitted.__getstate__()
+    label = state.get("function_name", "pmap")
+    with contextlib.suppress(*UNEXPECTED_LAYOUT):
+        return history.record(
+            callee_of(jitted, args, kwargs or {}, caller), label, caller, build_ns
+        )
+    return history.record(Callee(label, [state.get("fun")], {}, set()), label, caller, build_ns)
 
 
 def watch_calls() -> None:

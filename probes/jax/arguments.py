@@ -17,6 +17,7 @@ from probes.python.signature import (
     items_of,
     key_text,
     length_of,
+    literal,
 )
 
 
@@ -62,14 +63,28 @@ def add_metadata(signature: Signature, path: str, node: Any, metadata: Any) -> N
     if type(metadata) is tuple and any(id(part) in names for part in first(metadata)):
         for index, part in enumerate(first(metadata)):
             signature.add_static(f"{path}.{names.get(id(part), index)}", part)
+    elif any("equinox" in kind.__module__ for kind in type(node).__mro__):
+        fields = vars(type(node)).get("__dataclass_fields__", {})
+        for name, value in attributes(node).items():
+            if name in fields and fields[name].metadata.get("static"):
+                signature.add_static(f"{path}.{name}", value)
     elif metadata is not None:
         signature.add_static(path, metadata)
 
 
-def add_tree(signature: Signature, path: str, tree: Any, depth: int = 0) -> None:
+def is_array(leaf: Any) -> bool:
+    return is_a(
+        leaf, sys.modules["jax"].Array, sys.modules["numpy"].ndarray, sys.modules["numpy"].generic
+    ) or type(leaf).__name__.endswith(("Tracer", "ArrayImpl"))
+
+
+def add_tree(signature: Signature, path: str, tree: Any, only_arrays: bool, depth: int = 0) -> None:
     if not signature.has_room(depth):
         return
     level = sys.modules["jax.tree_util"].default_registry.flatten_one_level(tree)
+    if level is None and only_arrays and not is_array(tree):
+        signature.add_static(path, tree, depth)
+        return
     if level is None:
         add_leaf(signature, path, array_in(tree))
         return
@@ -82,15 +97,23 @@ def add_tree(signature: Signature, path: str, tree: Any, depth: int = 0) -> None
         signature.note(path, Aspect.TYPE, type(tree).__name__)
         add_metadata(signature, path, tree, level[1])
     for name, child in islice(named_children(tree, children), max(signature.parts_left, 0)):
-        add_tree(signature, path + name, child, depth + 1)
+        add_tree(signature, path + name, child, only_arrays, depth + 1)
 
 
-def signature_of(arguments: dict[str, Any], static: set[str]) -> Signature:
+def signature_of(
+    arguments: dict[str, Any], static: set[str], only_arrays: bool = False
+) -> Signature:
     signature = Signature()
     for name, value in arguments.items():
         signature.begin_argument()
         if name in static:
             signature.add_static(name, value)
         else:
-            add_tree(signature, name, value)
+            add_tree(signature, name, value, only_arrays)
     return signature
+
+
+def settings() -> dict[str, str | None]:
+    """JAX's options, as they are in this thread now. Some of them are part of its cache key."""
+    options = getattr(getattr(sys.modules["jax"], "config", None), "values", {})
+    return {name: literal(value) for name, value in options.items()}

@@ -77,9 +77,8 @@ def site_of(traceback: Any) -> int:
 
 def live_arrays() -> list[Array]:
     """Oldest first. Asking for a back end would start it."""
-    if not sys.modules["jax._src.xla_bridge"]._backends:
-        return []
-    arrays = sys.modules["jax._src.xla_bridge"].get_backend().live_arrays()
+    bridge: Any = sys.modules.get("jax._src.xla_bridge")
+    arrays = bridge.get_backend().live_arrays() if getattr(bridge, "_backends", None) else []
     return [array for array in reversed(arrays) if not array.is_deleted()]
 
 

@@ -1,4 +1,4 @@
-"""Works out what the program called, given the jitted object that compiled.
+"""Names the function behind a jitted object, and its arguments.
 
 That object is often JAX's own: `pmap` and eager control flow jit a helper around the program's
 function. What the program passed is then found in JAX's frames.
@@ -26,6 +26,9 @@ class Callee(NamedTuple):
     arguments: dict[str, Any]
     static: set[str]
     operation: str = ""  # the control flow that runs the functions
+    parameter: str = ""  # or the parameter of a library's function that they were passed as
+    traces_only_arrays: bool = False  # as under Equinox, where any other leaf is static
+    library_entry: str = ""  # what the program called, if a library made the functions itself
 
 
 def is_in_jax(code: types.CodeType) -> bool:
@@ -139,7 +142,8 @@ def pmap_call(caller: types.FrameType | None) -> Callee | None:
         if frame.f_code.co_filename.endswith("pmap.py") and "infer_params" in frame.f_locals:
             entry = frame.f_locals
             options = closure_of(entry["infer_params"])
-            function, static = options["wrapped_fun"].f, options["static_broadcasted_tuple"]
+            function = options["fun"] if "fun" in options else options["wrapped_fun"].f
+            static = options["static_broadcasted_tuple"]
             bound = bind(function, entry["args"], entry["kwargs"], static)
             return Callee(name_of(function, "pmap"), [function], *bound)
     return None
@@ -153,22 +157,3 @@ def eager_shard_map(frame: types.FrameType | None) -> types.FrameType | None:
             found = frame
         frame = frame.f_back
     return found
-
-
-def callee_of(
-    jitted: Any, args: Sequence[Any], kwargs: dict[str, Any], caller: types.FrameType | None
-) -> Callee:
-    state = jitted.__getstate__()
-    function, name = state.get("fun"), state.get("function_name", "pmap")
-    arguments, static = bind(function, args, kwargs, state["static_argnums"])
-    static.update(state.get("static_argnames", ()))
-    code = code_of(function)
-    if function is not None and (code is None or not is_in_jax(code)):
-        return Callee(name_of(function, name), [function], arguments, static)
-    carried = control_flow_call(caller) if name in CONTROL_FLOW else pmap_call(caller)
-    if carried is not None:
-        return carried
-    if code is not None and code.co_name == "prim_fun":  # an eager op
-        parameters = closure_of(function).get("params", {})
-        return Callee(name, [], {**arguments, **parameters}, set(parameters))
-    return Callee(name, [], arguments, static)

@@ -10,16 +10,16 @@ import weakref
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from probes.jax.arguments import signature_of
+from probes.jax.arguments import settings, signature_of
 from probes.jax.callee import Callee, definition, eager_shard_map, is_in_jax
-from probes.jax.causes import changed_input, new_function, specialized
+from probes.jax.causes import Settings, changed_input, changed_setting, new_function, specialized
 from probes.python import host
 from probes.python.causes import REMEMBERED_BUILDS, difference
 from probes.python.events import FIRST, Cause, Change, Fate, Role, record_build
 from probes.python.signature import Signature
 
 RUNTIME = host.runtime_number("jax")
-COUNTS_OF_HELD = (8, 16, 32, 64, 128)  # each may take a pass over the heap
+COUNTS_OF_HELD = (8, 16, 32, 64, 128)  # each looks at many objects
 
 
 # What is in these only labels or configures a call, which may hold the program's whole loop.
@@ -37,6 +37,7 @@ class Cache:
         self.builds: list[int] = []
         self.digests: set[int] = set()
         self.last_signature = Signature()
+        self.last_settings: Settings = {}
 
     def is_alive(self) -> bool:
         return all(reference() is not None for reference in self.references)
@@ -129,7 +130,7 @@ class History:
         code = (callee.name, *map(definition, callee.functions))
         key = (callee.operation, *map(id, callee.functions)) if callee.functions else callee.name
         series = self.series[code, site]
-        signature = signature_of(callee.arguments, callee.static)
+        signature = signature_of(callee.arguments, callee.static, callee.traces_only_arrays)
         self.cache_of(series.key)  # drops the last function's builds, if it has died
         cache, held = self.cache_of(key), 0
         if series.cache is not cache:
@@ -142,11 +143,13 @@ class History:
             cache = self.caches[key] = Cache(callee.functions)
             held = series.count_held(cache) if series.clearings == self.clearings else 0
         else:
-            cause = changed_input(callee, [*series.signatures])
+            cause = changed_input(callee, [*series.signatures]) or changed_setting(
+                callee, cache.last_settings, settings()
+            )
             if callee.functions and signature.digest() in cache.digests:  # so JAX let go of it
                 cache = self.caches[key] = Cache(callee.functions)
         cache.digests.add(signature.digest())
-        cache.last_signature = signature
+        cache.last_signature, cache.last_settings = signature, settings()
         series.cache, series.key, series.clearings = cache, key, self.clearings
         role = Role.FUNCTION if callee.functions else Role.OP
         return Build(site, callee.name, code, role, cache, cause, held)

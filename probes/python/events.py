@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import enum
+import os
+import types
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from probes.python import host
@@ -31,6 +34,12 @@ class Fate(enum.IntEnum):
     LAST_ALLOWED = 1
 
 
+class Fallback(enum.IntEnum):
+    BREAK = 0
+    SKIP = 1
+    LIMIT = 2
+
+
 class Subject(NamedTuple):
     """What a cause is about. The scopes are those of `subjects` in report/model/causes.c."""
 
@@ -55,6 +64,24 @@ def encoded(text: str) -> bytes:
     return text[:MAX_TEXT].replace("\0", " ").encode(errors="backslashreplace")
 
 
+def texts_of(cause: Cause) -> tuple[bytes, ...]:
+    texts = cause.code, cause.function, cause.subject.scope, cause.subject.name, cause.detail
+    return tuple(map(encoded, texts))
+
+
+def record_fallback(
+    runtime: int,
+    kind: Fallback,
+    cause: Cause,
+    caller: types.FrameType | None,
+    traced: Sequence[tuple[str, str, int]] = (),
+    number: int = 0,
+) -> None:
+    """`traced` has the file, function and line of frames inside `caller`, innermost first."""
+    lines = tuple((os.fsencode(file), encoded(name), line or 0) for file, name, line in traced)
+    host.fallback(runtime, caller, lines, kind, number, texts_of(cause))
+
+
 def record_build(
     runtime: int,
     site: int,
@@ -69,7 +96,6 @@ def record_build(
     held: int = 0,
 ) -> int:
     """`code` is anything hashable. Returns the build's number."""
-    texts = cause.code, cause.function, cause.subject.scope, cause.subject.name, cause.detail
     return host.build(
         runtime,
         site,
@@ -79,7 +105,7 @@ def record_build(
         occasion,
         role,
         cause.change,
-        tuple(map(encoded, texts)),
+        texts_of(cause),
         held,
         time_ns,
     )

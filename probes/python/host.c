@@ -6,11 +6,12 @@
 #include "probes/cpython/garbage.h"
 #include "probes/python/arrays.h"
 #include "probes/python/calls.h"
+#include "probes/python/fallbacks.h"
 #include "probes/python/isolated_call.h"
 #include "probes/python/runtimes.h"
 #include "probes/python/sources.h"
-#include "probes/stacks/autograph.h"
 #include "probes/recorder/block.h"
+#include "probes/stacks/autograph.h"
 #include "probes/stacks/python.h"
 
 #define HOST_FUNCTION(name)                                                               \
@@ -142,6 +143,7 @@ static const py_method methods[] = {
     {"observed", gb_host_observed, PY_ANY_ARGUMENTS, NULL},
     {"timed", gb_host_timed, PY_ANY_ARGUMENTS, NULL},
     {"watch_calls", gb_host_watch_calls, PY_ANY_ARGUMENTS, NULL},
+    {"fallback", gb_host_fallback, PY_ANY_ARGUMENTS, NULL},
     {"note_build", gb_host_note_build, PY_ANY_ARGUMENTS, NULL},
     {"sample_with", gb_host_sample_with, PY_ANY_ARGUMENTS, NULL},
     {"last_sample", gb_host_last_sample, PY_ANY_ARGUMENTS, NULL},

@@ -163,6 +163,12 @@ const void *torch_storage(const torch_tensor *tensor, uint64_t *bytes)
     return size > 0 ? *(const void *const *)(storage + STORAGE_DATA) : NULL;
 }
 
+bool torch_is_fake(const torch_tensor *tensor)
+{
+    uint64_t bytes;
+    return torch_storage(tensor, &bytes) == NULL && bytes != 0;
+}
+
 /* In older versions, a flag for a borrowed tensor comes first. */
 const torch_tensor *torch_unwrap(const py_object *object)
 {

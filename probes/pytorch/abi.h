@@ -48,6 +48,9 @@ const torch_node *torch_edge_at(const torch_vector *edges, size_t index); /* may
  * nor has one that wraps others, as a DTensor does. */
 const void *torch_storage(const torch_tensor *tensor, uint64_t *bytes);
 
+/* Whether it has a size and no memory. A DTensor, which wraps a real one, does too. */
+bool torch_is_fake(const torch_tensor *tensor);
+
 /* Returns NULL unless the Python object is a tensor. Needs the GIL. */
 const torch_tensor *torch_unwrap(const py_object *object);
 

@@ -72,7 +72,8 @@ static void record_bytes(site_stats *site)
 static void record_sample(uint64_t now_ns)
 {
     storage_table *all = &table.storages;
-    gb_tensor_bytes_record record = {now_ns, table.runs, table.work - table.first_work, all->live, all->high};
+    gb_tensor_bytes_record record = {now_ns, table.runs, table.work - table.first_work, all->live,
+                                     all->high};
     if (all->peak > 0)
         GB_LOG(GB_RECORD_TENSOR_BYTES, GB_BODY(record), gb_text(TORCH_RUNTIME));
     all->high = all->live;
@@ -81,7 +82,8 @@ static void record_sample(uint64_t now_ns)
 static void flush_as_of(uint64_t now_ns)
 {
     table.next_flush_tick = table.ticks + (table.ticks - table.first_tick) / FLUSHES_PER_DOUBLING;
-    table.next_flush_work = table.work + (table.work - table.first_work) / FLUSHES_PER_DOUBLING + LEAST_WORK;
+    table.next_flush_work =
+        table.work + (table.work - table.first_work) / FLUSHES_PER_DOUBLING + LEAST_WORK;
     table.next_flush_ns = now_ns + LONGEST_PAUSE_NS;
     if (table.is_self_test || !storages_are_worth_recording())
         return;

@@ -31,7 +31,8 @@ static bool descend(walk *state, const torch_node *node, const torch_vector *edg
         state->path = longer;
         state->room = 2 * state->room + 64;
     }
-    bool is_output = state->outputs.count == 0 || index_get(&state->outputs, (uintptr_t)node) != NULL;
+    bool is_output =
+        state->outputs.count == 0 || index_get(&state->outputs, (uintptr_t)node) != NULL;
     state->path[state->depth++] = (step){node, edges, 0, is_output};
     return true;
 }
@@ -42,7 +43,8 @@ static bool advance(walk *state, void (*visit)(const torch_node *node))
     step *here = &state->path[state->depth - 1];
     if (here->next_edge < torch_edge_count(here->edges)) {
         const torch_node *input = torch_edge_at(here->edges, here->next_edge);
-        const char *mark = input != NULL ? index_get(&state->finished, (uintptr_t)input) : &not_needed;
+        const char *mark =
+            input != NULL ? index_get(&state->finished, (uintptr_t)input) : &not_needed;
         if (mark == NULL)
             return descend(state, input, torch_inputs(input));
         here->is_needed |= mark == &needed;

@@ -55,21 +55,22 @@ GB_HOOK(torch_vector, execute, EXECUTE, void *engine, const torch_vector *roots,
     __attribute__((cleanup(pass_end))) pass_scope scope = {0};
     if (torch_is_armed())
         pass_begin(&scope, keeps_graph, builds_graph, accumulates ? NULL : wanted);
-    torch_vector results = real_execute()(engine, roots, gradients, keeps_graph, builds_graph, accumulates, wanted);
+    torch_vector results =
+        real_execute()(engine, roots, gradients, keeps_graph, builds_graph, accumulates, wanted);
     pass_visit_if_compiled(&scope, roots, wanted);
     return results;
 }
 
 /* 2.16 has one more argument. */
-GB_HOOK(torch_vector, execute_2, EXECUTE "b", void *engine, const torch_vector *roots, void *gradients,
-        bool keeps_graph, bool builds_graph, bool accumulates, const torch_vector *wanted,
-        bool strict)
+GB_HOOK(torch_vector, execute_2, EXECUTE "b", void *engine, const torch_vector *roots,
+        void *gradients, bool keeps_graph, bool builds_graph, bool accumulates,
+        const torch_vector *wanted, bool strict)
 {
     __attribute__((cleanup(pass_end))) pass_scope scope = {0};
     if (torch_is_armed())
         pass_begin(&scope, keeps_graph, builds_graph, accumulates ? NULL : wanted);
-    torch_vector results = real_execute_2()(engine, roots, gradients, keeps_graph, builds_graph, accumulates,
-                            wanted, strict);
+    torch_vector results = real_execute_2()(engine, roots, gradients, keeps_graph, builds_graph,
+                                            accumulates, wanted, strict);
     pass_visit_if_compiled(&scope, roots, wanted);
     return results;
 }

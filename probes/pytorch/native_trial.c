@@ -23,17 +23,17 @@ typedef struct tensor {
 } tensor;
 
 /* The names that start with aoti_ are PyTorch's stable C interface. */
-#define FUNCTIONS(X)                                                                               \
-    X(int32_t, float32, "aoti_torch_dtype_float32", void)                                          \
-    X(int32_t, cpu, "aoti_torch_device_type_cpu", void)                                            \
-    X(int32_t, empty, "aoti_torch_empty_strided", int64_t rank, const int64_t *sizes,              \
-      const int64_t *strides, int32_t type, int32_t device, int32_t index, tensor **made)          \
-    X(int32_t, assign, "aoti_torch_assign_tensors", const tensor *from, tensor *to)                \
-    X(void, require_gradient, "_ZN3c1010TensorImpl17set_requires_gradEb", torch_tensor *, bool)    \
-    X(tensor, exp, "_ZN2at4_ops3exp4callERKNS_6TensorE", const tensor *)                           \
-    X(tensor, dot, "_ZN2at4_ops3dot4callERKNS_6TensorES4_", const tensor *, const tensor *)        \
-    X(void, backward, "_ZNK2at6Tensor9_backwardEN3c108ArrayRefIS0_EERKSt8optionalIS0_ES4_IbEb",    \
-      const tensor *, const tensor *inputs, size_t count, const void *gradient,                    \
+#define FUNCTIONS(X)                                                                            \
+    X(int32_t, float32, "aoti_torch_dtype_float32", void)                                       \
+    X(int32_t, cpu, "aoti_torch_device_type_cpu", void)                                         \
+    X(int32_t, empty, "aoti_torch_empty_strided", int64_t rank, const int64_t *sizes,           \
+      const int64_t *strides, int32_t type, int32_t device, int32_t index, tensor **made)       \
+    X(int32_t, assign, "aoti_torch_assign_tensors", const tensor *from, tensor *to)             \
+    X(void, require_gradient, "_ZN3c1010TensorImpl17set_requires_gradEb", torch_tensor *, bool) \
+    X(tensor, exp, "_ZN2at4_ops3exp4callERKNS_6TensorE", const tensor *)                        \
+    X(tensor, dot, "_ZN2at4_ops3dot4callERKNS_6TensorES4_", const tensor *, const tensor *)     \
+    X(void, backward, "_ZNK2at6Tensor9_backwardEN3c108ArrayRefIS0_EERKSt8optionalIS0_ES4_IbEb", \
+      const tensor *, const tensor *inputs, size_t count, const void *gradient,                 \
       uint16_t keeps_graph, bool builds_graph)
 
 #define DECLARE(type, name, symbol, ...) type (*name)(__VA_ARGS__);

@@ -296,6 +296,8 @@ static void count_birth(const torch_node *born, site_stats *site)
 void node_table_add_birth(const torch_node *born, const torch_tensor *output, site_stats *site)
 {
     uint64_t bytes;
+    if (site != NULL && torch_is_fake(output)) /* compiled autograd is tracing, and keeps some */
+        return;
     this_thread.last_born = born;
     this_thread.sequence_number = torch_sequence_number();
     count_birth(born, site);

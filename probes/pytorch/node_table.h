@@ -110,7 +110,7 @@ typedef struct node_table {
     uint64_t backward_step; /* the tick at which the last pass of any thread ended */
     uint64_t births;
     _Atomic uint64_t work; /* numbers each node and storage. Only the lock's holder changes it. */
-    uint64_t first_work; /* these two as they were at the last clearing */
+    uint64_t first_work;   /* these two as they were at the last clearing */
     uint64_t first_tick;
     uint64_t runs;
     uint64_t largest_pass;

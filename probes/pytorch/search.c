@@ -73,7 +73,8 @@ static bool search_further(holder_search *search)
         return false;
     look_at_newest(search, MIN(FEW_NEWEST_OBJECTS + OBJECTS_PER_ROOT * roots, MANY_NEWEST_OBJECTS));
     if (count_unexplained_roots(search) == 0 ||
-        deep_searches >= FREE_DEEP_SEARCHES + (table.work - table.first_work) / WORK_PER_DEEP_SEARCH)
+        deep_searches >=
+            FREE_DEEP_SEARCHES + (table.work - table.first_work) / WORK_PER_DEEP_SEARCH)
         return false;
     deep_searches++;
     walk_from_libraries(&search->tree, LIBRARY_BUDGET);

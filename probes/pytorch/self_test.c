@@ -32,9 +32,9 @@ GB_EXPORT uint64_t gb_pytorch_count(self_test_count which)
     LOCK_TABLE;
     uint64_t count = 0;
     for (const site_stats *site = table.all_sites; site != NULL; site = site->next)
-        count += which == SELF_TEST_LIVE   ? site->record.live
+        count += which == SELF_TEST_LIVE    ? site->record.live
                  : which == SELF_TEST_BYTES ? site->record.bytes
-                              : site->record.backpropagated;
+                                            : site->record.backpropagated;
     return count;
 }
 
@@ -183,7 +183,8 @@ static int run_native_trial(void)
     char **environment = make_environment();
     int wait_status = -1;
     if (environment == NULL || !gb_module_at(gb_find_symbol(TORCH_SEQUENCE_NUMBER), &library) ||
-        gb_spawn_hidden(&(gb_command){gb_command_path(), words, environment, true}, &wait_status) != 0)
+        gb_spawn_hidden(&(gb_command){gb_command_path(), words, environment, true}, &wait_status) !=
+            0)
         wait_status = -1;
     free(environment);
     return wait_status;

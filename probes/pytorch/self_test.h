@@ -7,7 +7,8 @@
 #include <stdint.h>
 
 enum {
-    SELF_TEST_AGREED = 40, /* exit statuses, as in self_test.py. No other program ends so by chance. */
+    SELF_TEST_AGREED =
+        40, /* exit statuses, as in self_test.py. No other program ends so by chance. */
     SELF_TEST_DISAGREED = 41,
 };
 

@@ -61,3 +61,11 @@ void gb_record_fate(gb_builder *builder, uint64_t number, gb_build_fate fate)
     gb_fate_record record = {session_of(builder).graph.key, number, gb_now_ns(), fate};
     GB_LOG(GB_RECORD_FATE, GB_BODY(record));
 }
+
+void gb_record_fallback(gb_builder *builder, gb_site site, gb_fallback_kind kind, uint64_t number,
+                        const gb_cause *cause)
+{
+    gb_fallback_record record = {session_of(builder).graph.key, site, number, kind};
+    GB_LOG(GB_RECORD_FALLBACK, GB_BODY(record), gb_text(cause->code), gb_text(cause->function),
+           gb_text(cause->scope), gb_text(cause->subject), gb_text(cause->detail));
+}

@@ -36,4 +36,8 @@ void gb_record_call(gb_builder *builder, uint64_t number, uint64_t begin_ns, uin
 
 void gb_record_fate(gb_builder *builder, uint64_t number, gb_build_fate fate);
 
+/* For GB_FALLBACK_LIMIT, `number` is that of the last build that was allowed. */
+void gb_record_fallback(gb_builder *builder, gb_site site, gb_fallback_kind kind, uint64_t number,
+                        const gb_cause *cause);
+
 #endif

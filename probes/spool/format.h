@@ -128,6 +128,7 @@ typedef enum gb_record_kind {
     GB_RECORD_HOLDING,
     GB_RECORD_STORE,
     GB_RECORD_BIRTH_WITH_CAUSE,
+    GB_RECORD_FALLBACK,
     GB_RECORD_KINDS
 } gb_record_kind;
 
@@ -282,6 +283,22 @@ typedef struct gb_fate_record {
     uint64_t time_ns;
     uint64_t fate;
 } gb_fate_record;
+
+/* Why a compiler left code to run uncompiled. */
+typedef enum gb_fallback_kind {
+    GB_FALLBACK_BREAK, /* it cannot trace a line, and compiles what comes before and after */
+    GB_FALLBACK_SKIP,  /* the same, but it gives up the whole function */
+    GB_FALLBACK_LIMIT, /* the function has had as many builds as it may */
+    GB_FALLBACK_KINDS
+} gb_fallback_kind;
+
+/* Tail: the five texts of gb_cause in recorder.h. */
+typedef struct gb_fallback_record {
+    uint64_t graph;
+    uint64_t site;
+    uint64_t position; /* for a limit, of the last build that was allowed; else 0 */
+    uint64_t kind;
+} gb_fallback_record;
 
 typedef enum gb_gpu_work_kind {
     GB_GPU_KERNEL,

@@ -68,6 +68,12 @@ static void read_totals(const analysis_context *context, totals *sums)
         sums->traces = function_bodies;
 }
 
+static void read_runtimes(store *capture, report *result)
+{
+    for (rows row = store_query(capture, "runtimes_at_work"); rows_next(&row);)
+        report_add_runtime(result, row_text(&row, "runtime"));
+}
+
 static void doubt_the_ending(report *result)
 {
     const job_summary *job = &result->job;
@@ -138,6 +144,7 @@ static void find_all(analysis_context *context, depth how_deep, report *result)
     if (how_deep >= DEPTH_REPORT) {
         find_memory_growth(context, result);
         find_lack_of_memory(context, result);
+        find_graph_breaks(context, result);
         find_session_use(context, result);
         find_run_overhead(context, result);
         find_outside_loop(context, result);
@@ -185,6 +192,8 @@ bool analyse(store *capture, const analysis_options *asked, report *result, prob
     history_load(&context.past, capture, &result->memory);
     read_autograd_nodes(&context);
     read_totals(&context, &result->totals);
+    if (asked->depth >= DEPTH_REPORT)
+        read_runtimes(capture, result);
 
     find_all(&context, asked->depth, result);
     doubt_the_ending(result);

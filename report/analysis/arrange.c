@@ -38,8 +38,22 @@ static int by_importance(const void *left_finding, const void *right_finding)
     return order != 0 ? order : by_location(left, right);
 }
 
-/* An id is a hash of the line's text, so it survives edits elsewhere. Identical lines of one
- * function are told apart by their order. */
+/* An id is a hash of the line's text, so it survives edits elsewhere. */
+static uint64_t identity_of(const finding *found)
+{
+    uint64_t identity = key_text(
+        key_text(frame_identity(found->location), finding_kind_name(found->kind)), found->runtime);
+    bool has_unit = !equals(found->unit, "nodes") && !equals(found->unit, "sessions");
+    return has_unit ? key_text(identity, found->unit) : identity;
+}
+
+static void set_id(finding *found, int64_t occurrence)
+{
+    snprintf(found->id, sizeof found->id, "%08" PRIx32,
+             (uint32_t)key_pair(identity_of(found), (uint64_t)occurrence));
+}
+
+/* Identical lines of one function are told apart by their order. */
 void identify_findings(report *result)
 {
     map seen = {0};
@@ -47,15 +61,10 @@ void identify_findings(report *result)
     each (found, result->findings) {
         if (found->id[0] != '\0')
             continue;
-        uint64_t identity =
-            key_text(key_text(frame_identity(found->location), finding_kind_name(found->kind)),
-                     found->runtime);
-        if (!equals(found->unit, "nodes") && !equals(found->unit, "sessions"))
-            identity = key_text(identity, found->unit);
+        uint64_t identity = identity_of(found);
         int64_t occurrence = map_get(&seen, identity) + 1;
         map_put(&seen, identity, occurrence);
-        snprintf(found->id, sizeof found->id, "%08" PRIx32,
-                 (uint32_t)key_pair(identity, (uint64_t)occurrence));
+        set_id(found, occurrence);
     }
     map_free(&seen);
 }
@@ -103,4 +112,5 @@ void arrange_findings(report *result)
 {
     arrange(&result->findings, &result->memory);
     arrange(&result->suppressed, &result->memory);
+    fold_notes(result);
 }

@@ -200,7 +200,8 @@ static void check_graph(analysis_context *context, const largest_graph *graph, c
         found->fix = "make the graph smaller or, if its size is meant, raise --max-nodes";
         name_ranks_over(found, context, sizes, rules->max_nodes);
     }
-    if (rules->max_compiles != UNKNOWN && !is_counted_in_nodes(graph) && graph->size > rules->max_compiles) {
+    if (rules->max_compiles != UNKNOWN && !is_counted_in_nodes(graph) &&
+        graph->size > rules->max_compiles) {
         finding *found = push(result->findings, broken_budget(context, graph, before));
         found->message = "there are more compiles than the budget allows";
         found->cause = pool_format(&result->memory, "there are %s, and --max-compiles allows %s",

@@ -17,7 +17,10 @@ void check_budgets(analysis_context *context, report *result);
  * any captures have been merged. */
 void doubt_unused_budgets(const gate *rules, report *result);
 
-/* Gives the findings their order, their hints and their references to each other. */
+/* Moves to `folded` each note that has the cause of an earlier finding, which then refers to it. */
+void fold_notes(report *result);
+
+/* Gives the findings their order, their hints and their references to each other, and folds. */
 void arrange_findings(report *result);
 
 #endif

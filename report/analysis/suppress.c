@@ -1,5 +1,6 @@
 /* Applies the ignore file. */
 #include "report/analysis/findings.h"
+#include "report/base/strings.h"
 
 /* Returns a report with the findings that an earlier release gave, one for each line. */
 static report former_report(const findings *list)
@@ -8,12 +9,13 @@ static report former_report(const findings *list)
     map lines = {0};
     each (found, *list)
         each (location, found->former_locations) {
-            if (map_get(&lines, frame_line_key(*location)) == 0)
+            uint64_t line = key_text(frame_line_key(*location), found->unit);
+            if (map_get(&lines, line) == 0)
                 push(former.findings, {.kind = found->kind,
                                        .runtime = found->runtime,
                                        .unit = found->unit,
                                        .location = *location});
-            map_put(&lines, frame_line_key(*location), true);
+            map_put(&lines, line, true);
         }
     map_free(&lines);
     identify_findings(&former);
@@ -25,7 +27,7 @@ static bool names(const char *pattern, const finding *found, const findings *for
     each (location, found->former_locations)
         each (old, *former)
             if (frame_line_key(old->location) == frame_line_key(*location) &&
-                ignore_matches(pattern, old))
+                equals(old->unit, found->unit) && ignore_matches(pattern, old))
                 return true;
     return ignore_matches(pattern, found);
 }

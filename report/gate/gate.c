@@ -1,7 +1,9 @@
 #include "report/gate/gate.h"
 
-const gate default_gate = {
-    .max_nodes = UNKNOWN, .max_compiles = UNKNOWN, .max_memory = UNKNOWN, .max_memory_growth = UNKNOWN};
+const gate default_gate = {.max_nodes = UNKNOWN,
+                           .max_compiles = UNKNOWN,
+                           .max_memory = UNKNOWN,
+                           .max_memory_growth = UNKNOWN};
 
 int64_t gate_allowance(int64_t growth, int64_t size)
 {

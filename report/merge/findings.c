@@ -103,7 +103,9 @@ void merge_findings(merger *state)
         merge_finding(state, *found);
     each (found, part->suppressed)
         merge_finding(state, *found);
-    part->findings.count = part->suppressed.count = 0;
+    each (found, part->folded)
+        merge_finding(state, *found);
+    part->findings.count = part->suppressed.count = part->folded.count = 0;
     each (graph, part->largest)
         merge_largest(state, graph);
 }
@@ -124,7 +126,7 @@ static void forget_arrangement(finding *found)
     found->suppressed_by = NULL;
     size_t kept = 0;
     each (other, found->related)
-        if (!equals(other->role, "same-loop"))
+        if (!equals(other->role, "same-loop") && !equals(other->role, "same-cause"))
             found->related.items[kept++] = *other;
     found->related.count = kept;
 }

@@ -50,6 +50,8 @@ static void merge_job(merger *state)
     whole->duration_ns = MAX(whole->duration_ns, part->duration_ns);
     whole->is_complete &= part->is_complete;
     whole->was_stopped |= part->was_stopped;
+    each (runtime, state->part->runtimes)
+        report_add_runtime(&state->whole, *runtime);
     rank_set_join(&whole->ranks, &part->ranks);
     each (world, part->worlds)
         rank_set_join(

@@ -10,6 +10,7 @@ typedef struct wording {
     const char *code;
     const char *runtime; /* NULL for any */
     bool is_for_ops;
+    bool comes_with_trials;
     const char *sentence;
     const char *fix;
 } wording;
@@ -28,7 +29,9 @@ typedef struct wording {
 #define IMPORT_ONCE                                                                         \
     "import the graph once, before the loop, and keep its tensors; to change checkpoints, " \
     "restore only the variables"
+#define RAISE_THE_LIMIT "raise torch._dynamo.config.recompile_limit"
 #define VALUE_CHANGED "{subject} changed value[: {detail}]"
+#define SHAPE_CHANGED "{subject} changed shape[: {detail}]"
 #define IDENTITY_CHANGED "{subject} changed identity: it is another [{detail} ]object each time"
 
 /* A sentence or a fix comes from the first row that applies and has one, so a code's rows go from
@@ -41,10 +44,18 @@ static const wording wordings[] = {
     {"value-changed", "tensorflow", .fix = PASS_A_TENSOR},
     {"value-changed", "jax",
      .fix = "pass the value as an ordinary argument, which is traced as an array, and not as a "
-            "static one"},
+            "static one; if it sets a shape, round it up to a few sizes"},
     {"value-changed", .sentence = VALUE_CHANGED,
      .fix = "pass a tensor instead of the Python value, or move its use out of the compiled "
             "function"},
+    {"string-changed", .sentence = VALUE_CHANGED,
+     .fix = "a string cannot be traced: work out what it decides before the call, and pass that as "
+            "a flag or a tensor"},
+    {"non-array-changed", .sentence = VALUE_CHANGED,
+     .fix = "Equinox traces only arrays, and compiles for each Python value: make it an array, as "
+            "in jnp.asarray(value); if it sets a shape, round it up to a few sizes"},
+    {"static-field-changed", "pytorch",
+     .fix = "hold it in a tensor, such as a buffer, or move its use out of the compiled function"},
     {"static-field-changed", .sentence = VALUE_CHANGED,
      .fix = "this field is static: hold it in an array that the function traces, such as a pytree "
             "leaf or an nnx.Variable, or pass it as an ordinary argument"},
@@ -52,23 +63,34 @@ static const wording wordings[] = {
      .fix = "put jax.jit on the function that holds this loop, and pass the bound as an argument "
             "of it"},
     {"shape-changed", .is_for_ops = true,
-     .fix = "each new shape compiles this op again: keep the array at a fixed size and update it "
-            "in place, or do this part in NumPy"},
+     .fix = "each new shape compiles this op again: keep the array at a fixed size, by padding or "
+            "by updating it in place, or do this part in NumPy"},
     {"shape-changed", "tensorflow",
      .fix = "give tf.function an input_signature with None for what varies, or pad the input to a "
             "few bucket sizes"},
     {"shape-changed", "pytorch",
      .fix = "compile with dynamic=True or mark the dimension dynamic, or pad the input to a few "
             "bucket sizes"},
-    {"shape-changed", .sentence = "{subject} changed shape[: {detail}]",
+    {"shape-changed", .sentence = SHAPE_CHANGED,
      .fix = "pad the input to one size, or to a few bucket sizes, and mask the padding"},
+    {"shape-specialized", .sentence = SHAPE_CHANGED,
+     .fix = "dynamic shapes are on, but the code needs the exact size, as a Python loop over a "
+            "dimension does: use tensor ops instead, or pad the input to a few bucket sizes"},
+    {"break-result-changed", .sentence = VALUE_CHANGED,
+     .fix = "the code after a graph break is compiled for the Python value that the break gave it: "
+            "keep that value a tensor, or work it out before the call and pass a tensor"},
     {"dtype-changed", .sentence = "{subject} changed dtype[: {detail}]",
      .fix = "cast the argument to one dtype before the call"},
     {"length-changed", "tensorflow", .fix = PASS_A_TENSOR},
     {"length-changed", .sentence = "{subject} changed length[: {detail}]", .fix = KEEP_THE_FORM},
     {"keys-changed", .sentence = "{subject} changed keys[: {detail}]", .fix = KEEP_THE_FORM},
-    {"type-changed", .sentence = "{subject} changed type[: {detail}]"},
-    {"placement-changed", .sentence = "{subject} changed placement or layout[: {detail}]"},
+    {"type-changed", .sentence = "{subject} changed type[: {detail}]",
+     .fix = "pass the same type at every call, such as an array with a neutral value in place of "
+            "None"},
+    {"placement-changed", "pytorch",
+     .fix = "move the tensor to one device, and make it contiguous(), before the call"},
+    {"placement-changed", .sentence = "{subject} changed placement or layout[: {detail}]",
+     .fix = "give the argument one sharding before the call, with jax.device_put"},
 
     /* An input is a new object. */
     {"new-object", "jax",
@@ -79,7 +101,11 @@ static const wording wordings[] = {
             "tensors"},
     {"new-object", .sentence = IDENTITY_CHANGED,
      .fix = "create the object once, or pass its contents as tensors"},
-    {"new-optimizer", .sentence = IDENTITY_CHANGED,
+    {"new-function-argument",
+     .sentence = "{subject} is a new function object each time[: {detail}]",
+     .fix = "define that function once, before the loop, and pass what it closes over as "
+            "arguments that are arrays, such as a solver's args"},
+    {"new-optimizer", .comes_with_trials = true, .sentence = IDENTITY_CHANGED,
      .fix = "create the optimizer once, before the loop; to change the learning rate, give it a "
             "schedule or use optax.inject_hyperparams"},
     {"new-class",
@@ -102,11 +128,16 @@ static const wording wordings[] = {
      .sentence = "{function} ({detail}) is jitted through a new function object each time, such as "
                  "a partial, a bound method, an instance or the result of grad",
      .fix = HOIST_THE_JIT},
+    {"new-linearization",
+     .sentence = "{subject} is a new function object each time: the result of {detail}",
+     .fix = "define one function that takes the input and the vector, and makes and applies the "
+            "linearization inside; jit that once, before the loop"},
     {"new-instance",
      .sentence = "the object is a new one each time, and so is its method '{function}'",
      .fix = "create the object once, before the loop, or make the method a plain tf.function that "
             "takes the object's contents as tensors"},
-    {"new-model", .sentence = "the model is a new one each time, and so are its traced steps",
+    {"new-model", .comes_with_trials = true,
+     .sentence = "the model is a new one each time, and so are its traced steps",
      .fix = "build and compile the model once, before the loop; to start afresh, set its weights"},
     {"new-dataset", .sentence = "a new dataset traces '{function}' each time",
      .fix = "build the dataset once, before the loop, and iterate over it again; do not map the "
@@ -114,7 +145,7 @@ static const wording wordings[] = {
     {"model-recompiled", "tensorflow",
      .sentence = "compile() is called again each time, and discards the model's traced steps",
      .fix = "call compile() once, before the loop; " ASSIGN_THE_RATE},
-    {"model-recompiled",
+    {"model-recompiled", .comes_with_trials = true,
      .sentence = "{function} is a new function object after each compile(), or for each model",
      .fix = "build and compile() the model once, before the loop; " ASSIGN_THE_RATE},
     {"model-reloaded", .sentence = "the SavedModel is loaded again each time, with new functions",
@@ -130,6 +161,11 @@ static const wording wordings[] = {
                  "{function} ({detail})",
      .fix = "put jax.jit on the function that holds this loop, or define the loop's body once and "
             "pass what it closes over in the carry"},
+    {"library-recompiles", .comes_with_trials = true,
+     .sentence = "{function} compiles anew at every call: it makes a new function for JAX each "
+                 "time[, {detail}]",
+     .fix = "make this call inside a function that you jit once, before the loop, with what "
+            "changes as its arguments and any progress bar off"},
     {"eager-shard-map",
      .sentence = "shard_map runs outside jit, and so compiles each of its ops again at every call",
      .fix = "wrap the shard_map in jax.jit, once"},
@@ -149,11 +185,47 @@ static const wording wordings[] = {
                  "called, or its module or function is a new object",
      .fix = "create and compile it once, before the loop, and do not reset the compiler in the "
             "loop"},
-    {"global-state-changed", .sentence = "{subject} changed between calls of {function}"},
-    {"guard-failed", .sentence = "a guard of {function} failed: {detail}"},
-    {"unknown", .sentence =
-                    "{function} is compiled again though its arguments look the same: a setting of "
-                    "JAX, a mesh or a transformation around it has changed"},
+    {"global-state-changed",
+     .sentence = "{subject} changed between calls of {function}[: {detail}]",
+     .fix = "keep this setting the same for all calls of the function"},
+    {"guard-failed", .sentence = "a guard of {function} failed: {detail}",
+     .fix = "keep what this guard tests the same from call to call"},
+    {"unknown", .sentence = "{function} is compiled again, and graphbloat cannot tell what differs",
+     .fix = "none is known. To have JAX say why its cache missed, run the job with "
+            "JAX_EXPLAIN_CACHE_MISSES=1"},
+
+    /* Many things filled one cache, up to the recompile limit. */
+    {"shared-forward",
+     .sentence = "{subject} modules share the cache of {function}, and filled it. The guards that "
+                 "failed: {detail}",
+     .fix = RAISE_THE_LIMIT " to the number of these modules times the modes that they run in, "
+                            "or compile the model that holds them as a whole"},
+    {"replaced-module",
+     .sentence = "{subject} modules, one after another, filled the cache of {function}. The guards "
+                 "that failed: {detail}",
+     .fix = "if each is a trial, call torch.compiler.reset() between them; if not, create the "
+            "module once, and pass what changes as tensors"},
+    {"many-variants",
+     .sentence = "{function} needs a compile for each of many combinations. The guards that "
+                 "failed: {detail}",
+     .fix = RAISE_THE_LIMIT " to the number of combinations, or use fewer of them"},
+
+    /* A line cannot be traced. The detail is in the compiler's own words. */
+    {"break-on-branch", .sentence = "{function} branches on a tensor's value ({detail})",
+     .fix = "compute both sides and choose with torch.where, or use torch.cond"},
+    {"break-on-scalar", .sentence = "{function} turns a tensor into a Python value ({detail})",
+     .fix = "keep the value a tensor, and read it after the compiled function has returned"},
+    {"break-on-shape",
+     .sentence = "{function} makes a tensor whose shape depends on the data ({detail})",
+     .fix = "keep the shape fixed and use a mask, as with torch.where, or set "
+            "torch._dynamo.config.capture_dynamic_output_shape_ops = True"},
+    {"break-on-logging", .sentence = "{function} prints or logs ({detail})",
+     .fix = "print or log outside the compiled function, and return what that needs"},
+    {"break-requested", .sentence = "{function} asks for a graph break ({detail})",
+     .fix = "if the break is not meant, remove the call of graph_break() or the use of "
+            "torch.compiler.disable"},
+    {"break-on-unsupported", .sentence = "{function} does what Dynamo cannot trace ({detail})",
+     .fix = "move this out of the compiled function, and pass in or return what it needs"},
 
     /* Tensors are kept. analysis/tensors/advice.c fits each fix to the user's own line. */
     {"tensor-stored", .sentence = "a stored tensor keeps the whole graph that made it",
@@ -220,6 +292,7 @@ static const struct {
     {"attribute", "{subject} in {function}"},
     {"closure", "{subject}, which {function} closes over,"},
     {"global", "the global {subject}, which {function} reads,"},
+    {"jitted", "the jitted function"},
     {"graph-break", "the result of the graph break in {function}"},
 };
 
@@ -232,6 +305,7 @@ static wording look_up(const char *code, const char *runtime, bool is_op)
             continue;
         found.sentence = found.sentence != NULL ? found.sentence : row->sentence;
         found.fix = found.fix != NULL ? found.fix : row->fix;
+        found.comes_with_trials |= row->comes_with_trials;
     }
     return found;
 }
@@ -282,4 +356,9 @@ const char *cause_plain_sentence(const char *code)
 const char *cause_fix(const char *code, const char *runtime, bool is_op)
 {
     return look_up(code, runtime, is_op).fix;
+}
+
+bool cause_comes_with_trials(const char *code)
+{
+    return look_up(code, NULL, false).comes_with_trials;
 }

@@ -27,4 +27,7 @@ const char *cause_plain_sentence(const char *code);
  * unknown, or has no particular fix. */
 const char *cause_fix(const char *code, const char *runtime, bool is_op);
 
+/* Whether every healthy fold or trial has this cause once. `code` may be NULL. */
+bool cause_comes_with_trials(const char *code);
+
 #endif

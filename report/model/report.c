@@ -37,6 +37,9 @@ static const struct {
     [KIND_RUN_OVERHEAD] = {"run-overhead", "A small plan is run a great many times.",
                            "Starting each run costs much beside its work. Do more in one run, as "
                            "with an in-graph loop."},
+    [KIND_GRAPH_BREAK] = {"graph-break", "torch.compile cannot put a line in its graph.",
+                          "The function is compiled in parts, with Python between them, which is "
+                          "slower. Move the line out of the compiled function, or use tensor ops."},
     [KIND_LATE] = {"late", "A line adds to a graph after its first run.",
                    "That is harmless if it happens only a few times. Build everything before the "
                    "first run, and --strict can then forbid any later addition."},
@@ -80,6 +83,15 @@ verdict verdict_of(const report *result)
     if (count_errors(&result->findings) > 0)
         return VERDICT_BLOAT;
     return result->reasons.count > 0 ? VERDICT_INCONCLUSIVE : VERDICT_CLEAN;
+}
+
+void report_add_runtime(report *result, const char *runtime)
+{
+    each (known, result->runtimes)
+        if (equals(*known, runtime))
+            return;
+    if (runtime != NULL)
+        push(result->runtimes, pool_copy(&result->memory, runtime));
 }
 
 void op_counts_add(op_counts *ops, const char *op, int64_t count)
@@ -144,6 +156,8 @@ void report_free(report *result)
 {
     findings_free(&result->findings);
     findings_free(&result->suppressed);
+    findings_free(&result->folded);
+    free(result->runtimes.items);
     profile_free(&result->profile);
     gpu_profile_free(&result->gpu);
     each (graph, result->largest)

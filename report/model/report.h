@@ -43,6 +43,7 @@ typedef enum finding_kind {
     KIND_OUTSIDE_LOOP,
     KIND_SESSION_USE,
     KIND_RUN_OVERHEAD,
+    KIND_GRAPH_BREAK,
     KIND_LATE,
     FINDING_KINDS
 } finding_kind;
@@ -59,6 +60,7 @@ typedef struct finding {
     finding_kind kind;
     bool is_error;
     bool stopped_job;          /* --finalize ended the job here */
+    bool is_harmless;          /* a note whose `fix` says that none is needed */
     const char *suppressed_by; /* a pattern of the ignore file, or NULL */
     const char *message;
     const char *runtime;
@@ -96,6 +98,7 @@ typedef struct finding {
 
     const char *cause;
     const char *cause_code; /* one of docs/reference/causes.md, or NULL */
+    uint64_t cause_key;     /* notes that share it are shown as one; 0 if it stands alone */
     const char *fix;
     const char *hint;
 } finding;
@@ -165,8 +168,10 @@ typedef struct report {
     ARRAY(const char *) warnings; /* about the gate's own files, and the choice of captures */
     job_summary job;
     totals totals;
-    findings findings; /* errors first, the costliest first */
+    ARRAY(const char *) runtimes; /* those that were seen at work */
+    findings findings;            /* errors first, the costliest first */
     findings suppressed;
+    findings folded;              /* notes that another finding stands for. No format has them. */
     ARRAY(largest_graph) largest; /* one for each unit */
     profile profile;
     gpu_profile gpu;
@@ -186,6 +191,9 @@ size_t count_errors(const findings *list);
 
 /* Returns the verdict that the report's findings and reasons add up to. */
 verdict verdict_of(const report *result);
+
+/* Adds a copy of the name to the report's runtimes, unless it is there. */
+void report_add_runtime(report *result, const char *runtime);
 
 void op_counts_add(op_counts *ops, const char *op, int64_t count);
 

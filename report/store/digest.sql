@@ -28,3 +28,4 @@ SELECT * FROM tensor_periods ORDER BY process, site, clock, role;
 SELECT * FROM holders ORDER BY process, key;
 SELECT * FROM holdings ORDER BY process, holder, site;
 SELECT * FROM stores ORDER BY process, holder, site;
+SELECT * FROM fallbacks ORDER BY rowid;

@@ -24,6 +24,11 @@ SELECT (SELECT total(runs) FROM processes) AS runs,
 -- name: count_uses
 SELECT count(*) FROM uses;
 
+-- name: runtimes_at_work
+SELECT runtime FROM uses
+UNION SELECT runtime FROM graphs WHERE id IN (SELECT graph FROM births UNION SELECT graph FROM signatures)
+ORDER BY runtime;
+
 -- name: doubts
 SELECT code, message FROM doubts ORDER BY code, message;
 
@@ -122,7 +127,7 @@ SELECT code FROM causes WHERE graph = ? AND cause = ?;
 SELECT runtime FROM graphs WHERE id = ?;
 
 -- name: builds
-SELECT graph, site, code, cache, occasion, held, role, is_at_limit, op, change, cause, runs_before,
+SELECT graph, position, site, code, cache, occasion, held, role, is_at_limit, op, change, cause, runs_before,
        (SELECT number FROM runs WHERE id = last_run) AS last_call, calls, time_ns, build_ns, call_ns
 FROM births
 JOIN builds USING (graph, position)
@@ -130,6 +135,13 @@ LEFT JOIN (SELECT graph, newest AS position, last_run, runs AS calls, execute_ns
            FROM signatures) USING (graph, position)
 WHERE role != 'internal'
 ORDER BY births.id;
+
+-- name: limit_hit
+SELECT site, cause FROM fallbacks WHERE graph = ? AND position = ? AND kind = 'limit' ORDER BY rowid;
+
+-- name: graph_breaks
+SELECT graph, process, runtime, unit, fallbacks.site, kind = 'skip' AS is_skip, cause
+FROM fallbacks JOIN graphs ON graphs.id = graph WHERE kind != 'limit' ORDER BY fallbacks.rowid;
 
 -- name: autograd_ops
 SELECT graph, site, op, count, in_pass FROM autograd_ops JOIN autograd_sites USING (graph, site);

@@ -102,3 +102,12 @@ CREATE TABLE causes (
     code  TEXT NOT NULL,
     PRIMARY KEY (graph, cause)
 ) WITHOUT ROWID;
+
+CREATE TABLE fallbacks (
+    graph    INTEGER NOT NULL REFERENCES graphs,
+    site     INTEGER NOT NULL,
+    kind     TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    cause    TEXT NOT NULL,
+    UNIQUE (graph, site, kind, position, cause)
+);

@@ -152,6 +152,9 @@ UPDATE builds SET dropped_ns = coalesce(dropped_ns, ?3) WHERE graph = ?1 AND pos
 -- name: limit_build
 UPDATE builds SET is_at_limit = 1 WHERE graph = ? AND position = ?;
 
+-- name: add_fallback
+INSERT OR IGNORE INTO fallbacks (graph, site, kind, position, cause) VALUES (?, ?, ?, ?, ?);
+
 -- name: set_autograd_site
 INSERT OR REPLACE INTO autograd_sites (graph, site, live, bytes, spent, in_pass, source, holder,
                                        user, reachable, models, garbage)

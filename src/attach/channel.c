@@ -49,11 +49,12 @@ static const char *as_bytes(const char *text, pool *memory)
     return pool_format(memory, "bytes.fromhex('%s')", digits);
 }
 
-static const char *script_for(const char *address, const char *probe, const char *capture, pool *memory)
+static const char *script_for(const char *address, const char *probe, const char *capture,
+                              pool *memory)
 {
-    const char *program = pool_format(memory, "%s\nmain(%s, %s, %s)\n", script_source,
-                                      as_bytes(address, memory), as_bytes(probe, memory),
-                                      as_bytes(capture, memory));
+    const char *program =
+        pool_format(memory, "%s\nmain(%s, %s, %s)\n", script_source, as_bytes(address, memory),
+                    as_bytes(probe, memory), as_bytes(capture, memory));
     return pool_format(memory, "exec(%s, {})", as_bytes(program, memory));
 }
 
@@ -71,7 +72,8 @@ static int accept_job(int listener, int pid, problem *trouble)
         fail(trouble, "cannot watch process %d: %.*s", pid, (int)strcspn(answer, "\n"), answer);
     else
         fail(trouble,
-             "process %d did not answer within %d seconds: its main thread is asleep, waiting, or in "
+             "process %d did not answer within %d seconds: its main thread is asleep, waiting, or "
+             "in "
              "one long call. Try again while that runs Python.",
              pid, PATIENCE_S);
     close(channel);
@@ -93,7 +95,8 @@ int channel_open(int pid, const char *probe, const char *capture, problem *troub
         listen(listener, 1) != 0)
         fail(trouble, "cannot make a socket in /tmp: %m");
     else
-        is_sent = inject(pid, script_for(address.sun_path, probe, capture, &memory), script, trouble);
+        is_sent =
+            inject(pid, script_for(address.sun_path, probe, capture, &memory), script, trouble);
     if (is_sent)
         channel = accept_job(listener, pid, trouble);
     if (!is_sent || channel >= 0)

@@ -10,7 +10,8 @@
 /* Has the process begin a block that records into `capture`. Returns the socket, or -1. */
 int channel_open(int pid, const char *probe, const char *capture, problem *trouble);
 
-/* Waits until the job ends, a signal asks us to stop, or the time is up. A negative time never is. */
+/* Waits until the job ends, a signal asks us to stop, or the time is up. A negative time never is.
+ */
 void channel_wait(int channel, int64_t milliseconds);
 
 /* Ends the block, and closes the socket. Returns false if the job did not answer in time. */

@@ -13,13 +13,15 @@
 
 #define REFUSED                                                                                    \
     "the system does not let you attach to process %d. Another debugger may have it, or it takes " \
-    "kernel.yama.ptrace_scope=0, or in a container the capability SYS_PTRACE. Otherwise start the " \
+    "kernel.yama.ptrace_scope=0, or in a container the capability SYS_PTRACE. Otherwise start "    \
+    "the "                                                                                         \
     "job with 'graphbloat run'."
 
 /* It prints nothing unless it has done it, or was refused. */
-static const char remote_exec[] = "import sys\n"
-                                  "try: sys.remote_exec(int(sys.argv[1]), sys.argv[2]); print('sent')\n"
-                                  "except PermissionError: print('ptrace: refused')\n";
+static const char remote_exec[] =
+    "import sys\n"
+    "try: sys.remote_exec(int(sys.argv[1]), sys.argv[2]); print('sent')\n"
+    "except PermissionError: print('ptrace: refused')\n";
 
 static bool proc_file_contains(int pid, const char *name, const char *text)
 {
@@ -71,7 +73,8 @@ static const char *output_of(const char *const *words, pool *memory)
     posix_spawn_file_actions_adddup2(&actions, fileno(log), STDERR_FILENO);
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    int error = posix_spawnp(&child, words[0], &actions, &attributes, (char *const *)words, environ);
+    int error =
+        posix_spawnp(&child, words[0], &actions, &attributes, (char *const *)words, environ);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     while (error == 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
@@ -90,20 +93,36 @@ static const char *inject_with_gdb(int pid, const char *script, pool *memory)
 {
     size_t size = strlen(script) + 1;
     const char *words[] = {
-        "gdb", "-nx", "-batch", "-readnever",
-        "-iex", "set auto-load off",
-        "-iex", "set debuginfod enabled off",
-        "-iex", "set auto-solib-add off",
-        "-p", pool_format(memory, "%d", pid),
-        "-ex", "sharedlibrary libpython\\|/libc[.-]",
-        "-ex", "set language c",
-        "-ex", "handle all nostop noprint pass",
-        "-ex", "set unwindonsignal on",
-        "-ex", pool_format(memory, "set $text = ((long (*)(long, long, int, int, int, long))mmap)"
-                                   "(0, %zu, 3, 0x22, -1, 0)", size),
-        "-ex", pool_format(memory, "set {char[%zu]}$text = \"%s\"", size, script),
-        "-ex", "printf \"sent %d\\n\", ((int (*)(void *, long))Py_AddPendingCall)"
-               "(&PyRun_SimpleString, $text + 0 * *(char *)$text)",
+        "gdb",
+        "-nx",
+        "-batch",
+        "-readnever",
+        "-iex",
+        "set auto-load off",
+        "-iex",
+        "set debuginfod enabled off",
+        "-iex",
+        "set auto-solib-add off",
+        "-p",
+        pool_format(memory, "%d", pid),
+        "-ex",
+        "sharedlibrary libpython\\|/libc[.-]",
+        "-ex",
+        "set language c",
+        "-ex",
+        "handle all nostop noprint pass",
+        "-ex",
+        "set unwindonsignal on",
+        "-ex",
+        pool_format(memory,
+                    "set $text = ((long (*)(long, long, int, int, int, long))mmap)"
+                    "(0, %zu, 3, 0x22, -1, 0)",
+                    size),
+        "-ex",
+        pool_format(memory, "set {char[%zu]}$text = \"%s\"", size, script),
+        "-ex",
+        ("printf \"sent %d\\n\", ((int (*)(void *, long))Py_AddPendingCall)"
+         "(&PyRun_SimpleString, $text + 0 * *(char *)$text)"),
         NULL,
     };
     return output_of(words, memory);
@@ -135,8 +154,14 @@ bool inject(int pid, const char *script, const char *path, problem *trouble)
         return false;
     pool memory = {0};
     const char *program = pool_format(&memory, "/proc/%d/exe", pid), *answer = NULL;
-    const char *words[] = {pool_adopt(&memory, realpath(program, NULL)), "-I", "-S", "-c", remote_exec,
-                           pool_format(&memory, "%d", pid), path, NULL};
+    const char *words[] = {pool_adopt(&memory, realpath(program, NULL)),
+                           "-I",
+                           "-S",
+                           "-c",
+                           remote_exec,
+                           pool_format(&memory, "%d", pid),
+                           path,
+                           NULL};
     if (is_the_interpreter(program))
         answer = output_of(words, &memory);
     if (!equals(answer, "sent\n") && !equals(answer, "ptrace: refused\n")) {

@@ -122,7 +122,8 @@ static bool read_limits(gate *rules, const gate_request *asked, problem *trouble
         return fail(trouble, "--max-nodes needs a whole number, such as 5000, not '%s'",
                     asked->max_nodes);
     if (asked->max_compiles != NULL && !parse_count(asked->max_compiles, &rules->max_compiles))
-        return fail(trouble, "--max-compiles needs a whole number, such as 3, not '%s'", asked->max_compiles);
+        return fail(trouble, "--max-compiles needs a whole number, such as 3, not '%s'",
+                    asked->max_compiles);
     if (asked->max_memory != NULL && !parse_size(asked->max_memory, &rules->max_memory))
         return fail(trouble, "--max-memory needs a size, such as 70MB, 1.5GB or 2GiB, not '%s'",
                     asked->max_memory);

@@ -38,7 +38,7 @@ enum gate_option {
     "  --update              write FILE from this capture instead (check and run --check)\n" \
     "  --max-growth PERCENT  allow it to be this much larger (default: 0)\n"                 \
     "  --max-nodes N         fail if the largest graph has more than N nodes\n"              \
-    "  --max-compiles N      fail if a process compiles or traces more than N times\n" \
+    "  --max-compiles N      fail if a process compiles or traces more than N times\n"       \
     "  --max-memory SIZE     fail if tensors ever take more than SIZE, as in 70MB or 2GiB\n" \
     "  --max-memory-growth PERCENT\n"                                                        \
     "                        fail if their peak is this much above the baseline's\n"         \

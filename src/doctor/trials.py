@@ -34,7 +34,11 @@ def torch_compile(torch: Any) -> None:
 
 
 def jax_jit(jax: Any) -> None:
+    """Each of these comes to the compiler by a way of its own."""
     jax.jit(lambda x: x + 1)(1.0).block_until_ready()
+    jax.jit(lambda x: x + 2).lower(1.0).compile()(1.0)
+    jax.pmap(lambda x: x + 3)(jax.numpy.ones((1, 2)))
+    jax.lax.scan(lambda total, x: (total + x, x), 0.0, jax.numpy.ones(2))
 
 
 def main(trial: str, answer: str) -> None:

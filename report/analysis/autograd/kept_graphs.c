@@ -11,7 +11,8 @@ typedef struct graph_search {
     tensor_facts *tensors;
     autograd_sites all;
     map consumed_by_line; /* the longest consumed period by forward steps */
-    TABLE(group_numbers) groups_of_site; /* by process and site. Each block has a graph of its own. */
+    TABLE(group_numbers)
+    groups_of_site; /* by process and site. Each block has a graph of its own. */
     TABLE(retained_group) groups;
 } graph_search;
 
@@ -165,7 +166,8 @@ static void assign_holders(graph_search *state)
         each (kept, one->holdings) {
             const group_numbers *numbers = table_find(
                 state->groups_of_site, key_pair((uint64_t)one->process, (uint64_t)kept->site));
-            for (size_t i = 0; numbers != NULL && state->groups.items != NULL && i < numbers->count; i++)
+            for (size_t i = 0; numbers != NULL && state->groups.items != NULL && i < numbers->count;
+                 i++)
                 offer_holder(&state->groups.items[numbers->items[i]], one, kept);
         }
 }

@@ -21,11 +21,12 @@ int64_t longest_consumed_period(const autograd_site *one, step_clock clock)
     return longest;
 }
 
-/* A short job: the site has freed nothing, and was still at it in the end. */
+/* A short job: the site has freed nothing, and was still at it in the end. A few graphs with no
+ * holder may be old garbage, such as a compiler leaves. */
 static bool is_all_the_loop_had(const autograd_site *one, const period *growth,
                                 const job_facts *facts)
 {
-    if (growth->role != PERIOD_CURRENT || growth->freed > 0 ||
+    if (growth->role != PERIOD_CURRENT || growth->freed > 0 || facts->is_out_of_python ||
         one->periods[CLOCK_BACKWARD][PERIOD_DROPPED].rises > 0 ||
         facts->runs - growth->last_run > CLOSING_RUNS)
         return false;

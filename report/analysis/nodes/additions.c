@@ -135,6 +135,8 @@ static finding describe_line(additions_by_line *state, const line *at, pool *mem
             state->per_iteration[at->example->graph]);
     name_cause(&found, state->context, at, memory);
     found.fix = fix_for_additions(&found);
+    if (!found.is_error)
+        found.cause_key = key_text(key_text(0, graph->runtime), found.fix);
     if (at->stopped_job) {
         found.cause = "--finalize ended the job at this addition";
         found.cause_code = NULL;

@@ -82,7 +82,9 @@ static bool has_busy_function(const build *from, const build *until)
  * that only converts or inspects them has no step. */
 static bool is_set_up(const trial *on, const build_list *pile)
 {
-    if (!pile->items[0]->is_op || equals(last_of(pile)->change, "other"))
+    const char *change = last_of(pile)->change;
+    if (!pile->items[0]->is_op ||
+        !(equals(change, "shape") || equals(change, "value") || equals(change, "dtype")))
         return false;
     const build *first = on->log->builds.items, *end = first + on->log->builds.count;
     size_t trials = 0;
@@ -135,7 +137,7 @@ static build_list first_of_each_cache(const build_list *builds)
 }
 
 /* Use is counted for all that was built from one repeat to the next, so that a trial's evaluation
- * shares in the many calls of the trial's train step. */
+ * shares in the many calls of the trial's train step. What serves one input is no trial. */
 static bool are_barely_used(const trial *on, const build_list *repeats)
 {
     size_t barely_used = 0;
@@ -145,7 +147,7 @@ static bool are_barely_used(const trial *on, const build_list *repeats)
                                                   : on->log->builds.items + on->log->builds.count;
         while (one < end && (one->calls <= BARELY_USED_RUNS || (one->is_op && one != first)))
             one++;
-        barely_used += one == end;
+        barely_used += one == end || first->is_for_one_input;
     }
     return 2 * barely_used > repeats->count;
 }
@@ -176,6 +178,17 @@ static finding_kind judge_new_functions(const trial *on, const build_list *build
     if (are_held(builds) && (is_called ? is_wasteful : keeps_coming))
         return KIND_GROWTH;
     return is_called && is_wasteful ? KIND_CHURN : KIND_LATE;
+}
+
+bool may_become_bloat(const build_series *sequence)
+{
+    build_list repeats = {0};
+    each (one, sequence->builds)
+        add_repeat(&repeats, *one);
+    bool result =
+        repeats.count >= FEW_REPEATS && are_barely_used(&(trial){.log = sequence->log}, &repeats);
+    free(repeats.items);
+    return result;
 }
 
 bool reached_limit(const build_series *sequence)

@@ -129,6 +129,9 @@ static void add_summary(cJSON *object, const report *result)
     }
     add_job(add_object(object, "job"), &result->job);
     add_totals(add_object(object, "totals"), &result->totals);
+    cJSON *runtimes = add_array(object, "runtimes");
+    each (runtime, result->runtimes)
+        add_text(runtimes, NULL, *runtime);
 }
 
 static cJSON *add_op_time(cJSON *list, op_time spent)

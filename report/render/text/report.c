@@ -11,6 +11,7 @@
 enum {
     CALLERS_SHOWN = 4,
     FINDINGS_IN_FULL = 10,
+    ROUTINE_NOTES_SHOWN = 3,
     CHANGES_SHOWN = 30
 };
 
@@ -111,18 +112,58 @@ static void write_verdict(text_page *to, const char *lead, const report *result)
         write_remark(to, result->verdict == VERDICT_BLOAT ? "also" : "because", doubt->message);
 }
 
+static void write_ending(text_page *to, const report *result)
+{
+    each (found, result->suppressed)
+        write_brief(to, CYAN, "suppressed: ", found,
+                    pool_format(&to->words.memory, ", by '%s'", found->suppressed_by));
+    if (result->suppressed.count > 0)
+        fputc('\n', to->out);
+    write_profile(to);
+    write_verdict(to, "verdict: ", result);
+}
+
 void render_text(const report *result, const render_target *target)
 {
     text_page to = {target->stream, target->has_colour, {.result = result}};
     each (found, result->findings)
         write_finding(&to, found, found - result->findings.items < FINDINGS_IN_FULL);
-    each (found, result->suppressed)
-        write_brief(&to, CYAN, "suppressed: ", found,
-                    pool_format(&to.words.memory, ", by '%s'", found->suppressed_by));
-    if (result->suppressed.count > 0)
-        fputc('\n', to.out);
-    write_profile(&to);
-    write_verdict(&to, "verdict: ", result);
+    write_ending(&to, result);
+    pool_free(&to.words.memory);
+}
+
+/* Most healthy jobs have some of these. */
+static bool is_routine(const finding *found)
+{
+    return !found->is_error && (found->kind == KIND_LATE || found->kind == KIND_GRAPH_BREAK);
+}
+
+static void write_routine_notes(text_page *to, const report *result)
+{
+    pool *memory = &to->words.memory;
+    size_t count = 0;
+    each (found, result->findings)
+        if (is_routine(found) && count++ < ROUTINE_NOTES_SHOWN)
+            write_line(to, CYAN, "note: ",
+                       pool_format(memory, "%s: %s", phrase_location(&to->words, found->location),
+                                   found->message));
+    if (count == 0)
+        return;
+    size_t rest = count > ROUTINE_NOTES_SHOWN ? count - ROUTINE_NOTES_SHOWN : 0;
+    write_remark(to, NULL,
+                 pool_format(memory, "'graphbloat report' has the details%s",
+                             rest > 0 ? pool_format(memory, ", and %zu more", rest) : ""));
+    fputc('\n', to->out);
+}
+
+void render_text_after_job(const report *result, const render_target *target)
+{
+    text_page to = {target->stream, target->has_colour, {.result = result}};
+    each (found, result->findings)
+        if (!is_routine(found))
+            write_finding(&to, found, found - result->findings.items < FINDINGS_IN_FULL);
+    write_routine_notes(&to, result);
+    write_ending(&to, result);
     pool_free(&to.words.memory);
 }
 

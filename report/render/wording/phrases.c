@@ -1,9 +1,11 @@
 #include "report/render/wording/phrases.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 
 #include "report/base/figures.h"
 #include "report/base/paths.h"
+#include "report/base/strings.h"
 
 const char *phrase_severity(const finding *found)
 {
@@ -73,16 +75,52 @@ static const char *phrase_units(phrase_context *words)
     return text;
 }
 
+/* An instrumented runtime names itself, and no format escapes the summary. */
+static const char *runtime_title(const char *runtime)
+{
+    static const char *const titles[][2] = {{"cuda-graphs", "CUDA Graphs"},
+                                            {"jax", "JAX"},
+                                            {"pytorch", "PyTorch"},
+                                            {"tensorflow", "TensorFlow"}};
+    for (size_t i = 0; i < COUNT_OF(titles); i++)
+        if (equals(titles[i][0], runtime))
+            return titles[i][1];
+    return fnmatch("+([[:alnum:] _-])", runtime, FNM_EXTMATCH) == 0 ? runtime : "another runtime";
+}
+
+static const char *phrase_runtimes(phrase_context *words)
+{
+    const char *text = "";
+    size_t count = words->result->runtimes.count;
+    for (size_t i = 0; i < count; i++) {
+        const char *joint = i + 1 < count ? ", " : " and ";
+        text = PHRASE("%s%s%s", text, i > 0 ? joint : "",
+                      runtime_title(words->result->runtimes.items[i]));
+    }
+    return text;
+}
+
+static const char *phrase_work(phrase_context *words)
+{
+    const report *result = words->result;
+    if (result->runtimes.count == 0)
+        return "no runtime was seen at work";
+    if (result->totals.runs == 0 && units_of(words).items[0].count == 0)
+        return PHRASE("%s ran, and built no graph", phrase_runtimes(words));
+    return PHRASE("%s%s in %s", phrase_units(words),
+                  figure_amount((double)result->totals.runs, "runs").text, phrase_runtimes(words));
+}
+
 const char *phrase_summary(phrase_context *words)
 {
     const report *result = words->result;
     size_t errors = count_errors(&result->findings);
     int64_t peak = result->totals.peak_tensor_bytes;
     return PHRASE(
-        "%s, %s%s; %s%s%s%s", figure_amount((double)errors, "errors").text,
+        "%s, %s%s; %s%s%s", figure_amount((double)errors, "errors").text,
         figure_amount((double)(result->findings.count - errors), "notes").text,
         result->suppressed.count > 0 ? PHRASE(", %zu suppressed", result->suppressed.count) : "",
-        phrase_units(words), figure_amount((double)result->totals.runs, "runs").text,
+        phrase_work(words),
         peak > 0 ? PHRASE("; tensors peaked at %s", figure_bytes((double)peak).text) : "",
         phrase_ranks(words, "; ", &result->job.ranks));
 }

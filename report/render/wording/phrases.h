@@ -42,7 +42,7 @@ typedef ARRAY(unit_total) unit_totals;
 /* Returns the totals of the units that the job made. A job that made none has zero nodes. */
 unit_totals units_of(phrase_context *words);
 
-/* "1 error, 0 notes; 304 nodes, 162 runs" */
+/* "1 error, 0 notes; 304 nodes, 162 runs in TensorFlow" */
 const char *phrase_summary(phrase_context *words);
 
 /* "busy for 12 ms of 1.4 s (0.9%); 300 kernels, ...", for a report whose GPU was asked for. */

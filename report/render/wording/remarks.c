@@ -8,6 +8,7 @@ enum {
     OPS_SHOWN = 4,
     LINES_SHOWN = 10,
     FORWARD_SHOWN = 3,
+    PLACES_SHOWN = 3,
     NOTEWORTHY_BYTES = 1000
 };
 
@@ -58,10 +59,27 @@ static const struct {
     const char *role;
     const char *phrase;
 } roles[] = {
-    {"waits", "the loop waits for it at"},  {"carries", "the next iteration builds on it at"},
-    {"created", "the tensors are made at"}, {"stores", "they are also stored at"},
+    {"waits", "the loop waits for it at"},
+    {"carries", "the next iteration builds on it at"},
     {"feeds", "it is also given them by"},
 };
+
+/* Lists the related lines of one role in a single remark. */
+static void remark_on_places(phrase_context *words, const finding *found, const char *role,
+                             const char *lead, remarks *list)
+{
+    const char *places = "";
+    size_t count = 0;
+    each (other, found->related)
+        if (equals(other->role, role) && count++ < PLACES_SHOWN)
+            places = PHRASE("%s%s%s", places, count > 1 ? ", " : "",
+                            phrase_location(words, other->location));
+    if (count > PLACES_SHOWN)
+        places = PHRASE("%s and %s", places,
+                        figure_amount((double)(count - PLACES_SHOWN), "more lines").text);
+    if (count > 0)
+        push(*list, {NULL, PHRASE("%s %s", lead, places)});
+}
 
 static void remark_on_lines(phrase_context *words, const finding *found, remarks *list)
 {
@@ -76,7 +94,8 @@ static void remark_on_lines(phrase_context *words, const finding *found, remarks
             if (found->holder.path == NULL && forward++ < FORWARD_SHOWN)
                 push(*list, {NULL, PHRASE("it holds %s from %s", figure_amount(added, "nodes").text,
                                           where)});
-        } else if (other->added != UNKNOWN && shown++ < LINES_SHOWN) {
+        } else if ((equals(other->role, "grew") || equals(other->role, "largest")) &&
+                   shown++ < LINES_SHOWN) {
             push(*list, {NULL, equals(found->unit, BYTES_UNIT)
                                    ? PHRASE("%s was made at %s", figure_bytes(added).text, where)
                                    : PHRASE("%s %s %s", where,
@@ -152,9 +171,14 @@ remarks phrase_remarks(phrase_context *words, const finding *found)
     if (found->cause != NULL)
         push(list, {NULL, found->cause});
     remark_on_lines(words, found, &list);
+    remark_on_places(words, found, "created", "the tensors are made at", &list);
+    remark_on_places(words, found, "stores", "they are also stored at", &list);
+    remark_on_places(words, found, "filled", "the cache was filled by calls at", &list);
+    remark_on_places(words, found, "breaks", "the graph breaks inside a library, at", &list);
+    remark_on_places(words, found, "same-cause", "the same kind of cause is at work at", &list);
     if (found->is_error || found->kind != KIND_LATE)
         push(list, {"fix", found->fix});
-    else if (found->iterations > 2)
+    else if (found->iterations > 2 && !found->is_harmless)
         push(list, {"fix, if it goes on", found->fix});
     if (found->hint != NULL)
         push(list, {"hint", found->hint});

@@ -118,7 +118,7 @@ static void print_report(report result, bool has_warned_of_gpu)
     if (has_warned_of_gpu)
         result.gpu.problem = "see the warning above";
     fputc('\n', stderr);
-    render_text(&result, &(render_target){stderr, wants_colour(stderr)});
+    render_text_after_job(&result, &(render_target){stderr, wants_colour(stderr)});
 }
 
 static void tell_outcome(const request *asked, const gb_job_config *config, const report *result)

@@ -34,3 +34,20 @@ bool on_fate(const event *it)
     }
     return graph != 0 && fate->fate <= GB_FATE_LAST_ALLOWED;
 }
+
+bool on_fallback(const event *it)
+{
+    static const char *const kinds[GB_FALLBACK_KINDS] = {
+        [GB_FALLBACK_BREAK] = "break", [GB_FALLBACK_SKIP] = "skip", [GB_FALLBACK_LIMIT] = "limit"};
+    const gb_fallback_record *fallback = it->body;
+    int64_t graph = row_of(it, fallback->graph);
+    if (graph == 0 || fallback->kind >= GB_FALLBACK_KINDS)
+        return false;
+    pool memory = {0};
+    const char *cause = ingest_cause(it, graph, it->texts, &memory);
+    if (cause != NULL)
+        store_do(it->capture, "add_fallback", INTEGER(graph), INTEGER(row_of(it, fallback->site)),
+                 TEXT(kinds[fallback->kind]), INTEGER(fallback->position), TEXT(cause));
+    pool_free(&memory);
+    return cause != NULL;
+}

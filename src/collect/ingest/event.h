@@ -62,10 +62,11 @@ bool on_store(const event *it);
 /* builds.c */
 bool on_build(const event *it);
 bool on_fate(const event *it);
+bool on_fallback(const event *it);
 
-/* causes.c. Stores the code of a GB_RECORD_BIRTH_WITH_CAUSE. Returns its sentence, which `memory`
- * owns, or NULL if the cause is unknown. */
-const char *ingest_cause(const event *it, int64_t graph, pool *memory);
+/* causes.c. Stores the code of the cause whose five texts start at `texts`. Returns its sentence,
+ * which `memory` owns, or NULL if the cause is unknown. */
+const char *ingest_cause(const event *it, int64_t graph, const char *const *texts, pool *memory);
 
 /* gpu.c */
 bool on_gpu_work(const event *it);

@@ -89,7 +89,8 @@ static bool on_birth(const event *it)
     if (graph == 0)
         return false;
     pool memory = {0};
-    const char *cause = it->texts[1] != NULL ? ingest_cause(it, graph, &memory) : NULL;
+    const char *cause =
+        it->texts[1] != NULL ? ingest_cause(it, graph, it->texts + 1, &memory) : NULL;
     packer_add(&it->state->births, &(birth){{graph, site, it->texts[0], cause},
                                             {
                                                 .thread = born->thread,
@@ -205,6 +206,7 @@ static const struct layout {
     [GB_RECORD_USE] = {on_use, sizeof(gb_use_record), 1, false},
     [GB_RECORD_BUILD] = {on_build, sizeof(gb_build_record), 0, false},
     [GB_RECORD_FATE] = {on_fate, sizeof(gb_fate_record), 0, false},
+    [GB_RECORD_FALLBACK] = {on_fallback, sizeof(gb_fallback_record), 5, false},
     [GB_RECORD_SITE_STATS] = {on_site_stats, sizeof(gb_site_stats_record), 0, false},
     [GB_RECORD_OP_COUNT] = {on_op_count, sizeof(gb_op_count_record), 1, false},
     [GB_RECORD_PERIOD] = {on_period, sizeof(gb_period_record), 0, false},

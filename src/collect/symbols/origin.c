@@ -28,9 +28,8 @@ static const rule python_rules[] = {
 };
 
 static const rule module_rules[] = {
-    {"*/lib@(tensorflow|miniflow|torch|c10)*([!/])", "runtime"},
-    {"*/lib@(cuda|cudart|cupti|cublas|cublasLt|cudnn*([!/])|nccl|graphbloat-cupti).so*([!/])",
-     "runtime"},
+    {"*/lib@(tensorflow|miniflow|torch|c10|graphbloat)*([!/])", "runtime"},
+    {"*/lib@(cuda|cudart|cupti|cublas|cublasLt|cudnn*([!/])|nccl).so*([!/])", "runtime"},
     {INSTALLED "*", "package"},
     {"?(/usr?(/local))/lib?(64)/*", "package"},
     {"*/@(libc|libstdc++|libpthread|libgomp|ld-linux*).so*([!/])", "package"},

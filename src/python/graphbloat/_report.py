@@ -60,7 +60,7 @@ class Report:
         self._fields = parse(run("report", "--format=json", *self._paths))
 
     def _read_block(self, capture: str) -> None:
-        """A failure waits until the report is used, so that it hides no exception of the block's."""
+        """A failure waits until the report is used, so as not to hide the block's exception."""
         try:
             self._read(capture)
             self._contents = Path(capture).read_bytes()

@@ -1,4 +1,5 @@
-"""The kept tensors are made while backward recomputes, which on a GPU happens on the device's thread."""
+"""The kept tensors are made while backward recomputes, which a GPU's own thread would do."""
+
 import torch
 from torch import nn
 from torch.utils.checkpoint import checkpoint
@@ -16,6 +17,6 @@ class Mixture(nn.Module):
 
 
 stem, mixture, head = nn.Linear(8, 8), Mixture(), nn.Linear(8, 1)
-for step in range(500):
+for _ in range(500):
     loss = head(checkpoint(mixture, stem(torch.randn(4, 8)), use_reentrant=True)).sum()
     loss.backward()  # BLOAT-OK

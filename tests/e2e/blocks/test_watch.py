@@ -45,7 +45,7 @@ train(True)
 for leaks in (True, False, True):
     with graphbloat.watch() as report:
         train(leaks)
-    assert report.totals.autograd_nodes == 30 * 5, report.totals
+    assert report.totals.autograd_nodes == 30 * 4, report.totals
     assert report.verdict == ("bloat" if leaks else "clean"), str(report)
     assert [each.holder.path for each in report.findings] == ["kept"] * leaks
 assert "kept.append(loss)" in failure_of(report.check, AssertionError)

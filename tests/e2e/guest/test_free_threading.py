@@ -32,15 +32,17 @@ def test_a_job_that_keeps_its_losses_survives_the_retainer_search(python):
     source = write(
         "job.py",
         """
-        import torch
+        import sysconfig, torch
+        print("made" if sysconfig.get_config_var("Py_GIL_DISABLED") else "stored")
         weight, history = torch.ones(2, requires_grad=True), []
         for step in range(40):
-            loss = (weight * step).sum()  # kept
+            loss = (weight * step).sum()  # made
             loss.backward()
-            history.append(loss)
+            history.append(loss)  # stored
         print(weight.grad.tolist())
         """,
     )
     result, document = watch(python, source)
-    assert result.stdout == "[780.0, 780.0]\n"
-    assert [finding["line"] for finding in errors(document)] == marked(source, "kept")
+    blamed, gradient = result.stdout.splitlines()
+    assert gradient == "[780.0, 780.0]"
+    assert [finding["line"] for finding in errors(document)] == marked(source, blamed)

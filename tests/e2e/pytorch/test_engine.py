@@ -15,7 +15,8 @@ pytestmark = pytest.mark.torch
     [("autograd_engine/*", False), ("autograd*/*", True)],
 )
 def test_the_findings_are_the_same_on_a_devices_thread(pattern, has_device_thread, python):
-    paths = corpus(pattern)
+    """PyTorch refuses a backward pass in a child that was forked after that thread began."""
+    paths = [path for path in corpus(pattern) if "fork" not in path.read_text()]
     copies = disguised(path.read_text() for path in paths)
     env = libtorch.on_device_thread(python) if has_device_thread else {}
     _, document = watch(python, counter("count_autograd_nodes.py"), *copies, env=env)
@@ -33,7 +34,8 @@ from torch import distributed, nn
 from torch.distributed.fsdp import fully_shard
 from torch.distributed.tensor import Shard, distribute_tensor, init_device_mesh
 rank = int(os.fork() == 0)
-distributed.init_process_group("gloo", init_method=f"file://{os.getcwd()}/rendezvous", rank=rank, world_size=2)
+rendezvous = f"file://{os.getcwd()}/rendezvous"
+distributed.init_process_group("gloo", init_method=rendezvous, rank=rank, world_size=2)
 mesh = init_device_mesh("cpu", (2,))
 model = fully_shard(nn.Sequential(nn.Linear(64, 512), nn.Tanh(), nn.Linear(512, 1)), mesh=mesh)
 table = distribute_tensor(torch.ones(1000, 100), mesh, [Shard(0)]).requires_grad_()
@@ -46,7 +48,8 @@ distributed.destroy_process_group()
 if rank == 1:
     os._exit(0)
 os.wait()
-print(json.dumps({name: sum(t.to_local().nbytes for t in eval(name)) for name in ("shards", "norms")}))
+kept = {"shards": shards, "norms": norms}
+print(json.dumps({name: sum(t.to_local().nbytes for t in kept[name]) for name in kept}))
 """
 
 

@@ -71,7 +71,9 @@ def test_pytest(options, also_failing, command, python):
 
 
 def test_a_pytest_suite_is_judged_as_well_late_as_early(command, python):
-    many = '@pytest.mark.parametrize("n", range(200))\ndef test_leaks(n): train([] if n % 2 else None)'
+    many = (
+        '@pytest.mark.parametrize("n", range(200))\ndef test_leaks(n): train([] if n % 2 else None)'
+    )
     write("pytest.ini", "")
     suite = write("test_it.py", f"{TRAIN}import pytest\n{many}")
     result = execute(python, "-m", "pytest", "--graphbloat", "--tb=no", suite)
