@@ -23,6 +23,13 @@ endef
 build/conda/%/bin/python:
 	$(call create_environment,$*,$(or $(CONDA_$*),python=$*))
 
+# The newest JAX needs a newer Python than Debian 12 has.
+NEWEST_JAX := build/conda/newest-jax
+$(NEWEST_JAX)/installed: tests/requirements-newest-jax.txt
+	$(call create_environment,newest-jax,python=3.13 pip)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
+
 build/conda/libunwind/lib/libunwind.so.8:
 	$(call create_environment,libunwind,libunwind=1.8)
 

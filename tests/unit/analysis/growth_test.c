@@ -52,7 +52,8 @@ TEST_EACH(a_loop_that_adds_is_growth_with_exact_counts, lengths)
     tail(job);
     const report *result = judge(job, 0);
     ck_assert_int_eq(result->verdict, VERDICT_BLOAT);
-    ck_assert_uint_eq(result->findings.count, 4);
+    ck_assert_uint_eq(result->findings.count, 2);
+    ck_assert_uint_eq(result->folded.count, 2); /* the three late lines have one note */
     const finding *found = &result->findings.items[0];
     ck_assert_int_eq(found->location->line, SUSPECT);
     ck_assert_int_eq(found->kind, KIND_GROWTH);

@@ -73,6 +73,7 @@ TEST(the_page_and_the_comment_stay_small_however_much_is_wrong)
 {
     script *job = script_start();
     job->asked.depth = DEPTH_RUNS;
+    job->asked.is_strict = true; /* since notes would be folded into one */
     char op[400] = "";
     memset(op, '"', sizeof op - 1);
     for (int i = 0; i < 3; i++) {

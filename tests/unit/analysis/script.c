@@ -122,6 +122,9 @@ const finding *finding_on(const report *result, int line)
     each (found, result->findings)
         if (found->location->line == line)
             return found;
+    each (found, result->folded)
+        if (found->location->line == line)
+            return found;
     return NULL;
 }
 

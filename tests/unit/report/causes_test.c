@@ -19,7 +19,7 @@ static const struct example {
     const char *change;
     cause sent;
     const char *sentence;
-    const char *fix; /* some of its words, or NULL if there is no particular one */
+    const char *fix; /* some of its words */
 } examples[] = {
     {"jax", "value", ARGUMENT("value-changed", "x", "0.1 -> 0.2"),
      "argument x of f changed value: 0.1 -> 0.2", "not as a static one"},
@@ -57,9 +57,9 @@ static const struct example {
      "other",
      {"type-changed", "f", "graph-break", "___stack0", ""},
      "the result of the graph break in f changed type",
-     NULL},
+     "the same type"},
     {"jax", "other", ARGUMENT("placement-changed", "x", ""),
-     "argument x of f changed placement or layout", NULL},
+     "argument x of f changed placement or layout", "device_put"},
     {"jax", "identity", ARGUMENT("new-object", "x", ""),
      "argument x of f changed identity: it is another object each time", "hashable by value"},
     {"jax", "identity", ARGUMENT("new-optimizer", "s.tx.init", "function"),
@@ -83,8 +83,8 @@ static const struct example {
      "other",
      {"global-state-changed", "f", "", "grad_mode", ""},
      "grad_mode changed between calls of f",
-     NULL},
-    {"pytorch", "other", OF_FUNCTION("guard-failed", "x < 1"), "a guard of f failed: x < 1", NULL},
+     "this setting"},
+    {"pytorch", "other", OF_FUNCTION("guard-failed", "x < 1"), "a guard of f failed: x < 1", "this guard"},
     {"tensorflow", NULL, OF_FUNCTION("saved-model-imported", ""), "a whole saved model is imported",
      "import the graph once"},
 };
@@ -94,8 +94,7 @@ TEST_EACH(a_code_and_its_values_give_the_sentence_and_the_fix, examples)
     const struct example *one = &examples[_i];
     pool memory = {0};
     ck_assert_str_eq(cause_sentence(&one->sent, one->runtime, &memory), one->sentence);
-    const char *fix = cause_fix(one->sent.code, one->runtime, false);
-    ck_assert(one->fix != NULL ? contains(fix, one->fix) : fix == NULL);
+    ck_assert(contains(cause_fix(one->sent.code, one->runtime, false), one->fix));
     pool_free(&memory);
 }
 

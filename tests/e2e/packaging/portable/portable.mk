@@ -24,7 +24,7 @@ check-gcc-10: $(TOOLCHAIN)/installed
 NEWEST_PYTHON := $(call pythons_of,$(lastword $(OTHER_PYTHONS)))
 
 PORTABLE_DOWNLOADS := $(TOOLCHAIN)/installed $(PORTABLE)/oldest/installed \
-                      $(PORTABLE)/back-end/installed $(NEWEST_PYTHON)
+                      $(PORTABLE)/back-end/installed $(NEWEST_PYTHON) $(NEWEST_JAX)/installed
 downloads: $(PORTABLE_DOWNLOADS)
 
 test-portable: test-packages $(TOOLS)/installed $(FRAMEWORKS)/installed $(PORTABLE_DOWNLOADS) \
@@ -33,3 +33,5 @@ test-portable: test-packages $(TOOLS)/installed $(FRAMEWORKS)/installed $(PORTAB
 	$(PYTEST) tests/e2e/packaging/portable/test_*.py
 	$(PYTEST) tests/e2e/guest/test_python_code.py tests/e2e/stacks/test_python_stacks.py \
 	    -m 'not ($(SLOW))' --python=$(NEWEST_PYTHON)
+	$(PYTEST) tests/e2e/compilers tests/e2e/cli/test_doctor.py -m 'jax and not wheel' \
+	    --python=$(NEWEST_JAX)/bin/python
