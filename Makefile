@@ -77,7 +77,7 @@ $(BUILD)/objects/probe/probes/python/sources.o: $(HOSTED_PYTHON)
 $(foreach file,store statements,$(patsubst %,$(BUILD)/objects/%/report/store/$(file).o,command unit)): \
     $(wildcard report/store/*.sql)
 $(patsubst %,$(BUILD)/objects/%/report/render/html/page.o,command unit): \
-    $(addprefix report/render/html/,head.html style.css sort.js)
+    $(addprefix report/render/html/,head.html style.css sort.js flame.js)
 
 $(COMMAND): $(call objects_of,command,$(COMMAND_SOURCES))
 	@mkdir -p $(@D)

@@ -143,6 +143,13 @@ def describe(failure: Failure, code: types.CodeType) -> str:
     return f"the {failure.aspect.name.lower()} of {subject_of(failure.path, code).name}"
 
 
+def sizes_may_vary(earlier_compiles: int) -> bool:
+    """From the start under dynamic=True, and by default once a size has changed."""
+    config = sys.modules["torch._dynamo"].config
+    is_automatic = config.automatic_dynamic_shapes and earlier_compiles > 1
+    return bool(is_automatic or not config.assume_static_by_default)
+
+
 def specialized(cause: Cause, is_dynamic: bool) -> Cause:
     """Some inputs have a fix, and so a code, of their own."""
     if cause.change is Change.SHAPE and is_dynamic:
@@ -210,4 +217,5 @@ class Guards:
             aspect, states = Aspect.PLACEMENT, []  # only the strides differ
         cause = changed(function, subject_of(path, code), aspect, [*map(shortened, states)])
         is_dynamic = any(one.path == path and one.is_symbolic for one in failures)
-        return specialized(cause, is_dynamic)
+        is_argument = cause.subject.scope == "argument"  # a parameter's shape is always static
+        return specialized(cause, is_dynamic or (is_argument and sizes_may_vary(len(failures))))

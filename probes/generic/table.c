@@ -62,6 +62,11 @@ GB_EXPORT const gb_probe gb_probe_v1 = {
     .now_ns = gb_now_ns,
 };
 
+GB_EXPORT const gb_node_probe gb_node_probe_v1 = {
+    .node_named = gb_record_node_name,
+    .gradient_added = gb_record_gradient,
+};
+
 static int is_miniflow(struct dl_phdr_info *module, size_t size, void *unused)
 {
     (void)size;

@@ -78,6 +78,11 @@ typedef struct gb_probe {
     uint64_t (*now_ns)(void);
 } gb_probe;
 
+typedef struct gb_node_probe {
+    void (*node_named)(const gb_graph *graph, uint64_t position, const char *name);
+    void (*gradient_added)(const gb_graph *graph, uint64_t position, uint64_t forward);
+} gb_node_probe;
+
 typedef struct gb_launch_probe {
     int (*wants_launches)(void);
     void (*launching)(const gb_graph *graph, uint64_t position);
@@ -139,6 +144,29 @@ static inline void gb_op_timed(const gb_graph *graph, uint64_t position, uint64_
 {
     if (graph->probe != NULL)
         graph->probe->op_timed(graph, position, calls, time_ns);
+}
+
+/* Private. */
+static inline const gb_node_probe *gb_node_probe_of(const gb_graph *graph)
+{
+    return graph->probe != NULL ? (const gb_node_probe *)gb_find_table("gb_node_probe_v1") : NULL;
+}
+
+/* The profile groups nodes by their name scope, which is all before the name's last slash. */
+static inline void gb_node_named(const gb_graph *graph, uint64_t position, const char *name)
+{
+    const gb_node_probe *probe = gb_node_probe_of(graph);
+    if (probe != NULL)
+        probe->node_named(graph, position, name);
+}
+
+/* The node at `position` is a part of the gradient of the node at `forward`, whose line is then
+ * charged with its time. */
+static inline void gb_gradient_added(const gb_graph *graph, uint64_t position, uint64_t forward)
+{
+    const gb_node_probe *probe = gb_wants_op_times(graph) ? gb_node_probe_of(graph) : NULL;
+    if (probe != NULL)
+        probe->gradient_added(graph, position, forward);
 }
 
 /* For a runtime that works on a GPU. Unless the user asked for `--gpu`, the handle does nothing. */

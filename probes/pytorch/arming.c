@@ -63,23 +63,33 @@ static torch_state arm(void)
     return TORCH_ARMED;
 }
 
-/* Nothing here lets go of the GIL, so no thread waits for the lock while it holds one. */
-static void consider(bool is_work, bool is_native)
+/* Returns whether this call armed the hooks. Nothing here lets go of the GIL, so no thread waits
+ * for the lock while it holds one. */
+static bool consider(bool is_work, bool is_native)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
-    if (torch_arming < TORCH_ARMED) {
+    bool is_undecided = torch_arming < TORCH_ARMED;
+    if (is_undecided) {
         torch_is_native = is_native;
         torch_arming = is_work ? arm() : TORCH_IMPORTED;
     }
     pthread_mutex_unlock(&lock);
+    return is_undecided && torch_is_armed();
+}
+
+static const void *storage_of_object(py_object *object, uint64_t *bytes)
+{
+    const torch_tensor *tensor = torch_unwrap(object);
+    return tensor != NULL ? torch_storage(tensor, bytes) : NULL;
 }
 
 static void consider_under_gil(bool is_node)
 {
     py_object *type, *value, *traceback;
     py.PyErr_Fetch(&type, &value, &traceback);
-    consider(is_node || !is_only_importing(), false);
+    if (consider(is_node || !is_only_importing(), false) && !table.is_self_test)
+        profile_open(storage_of_object);
     py.PyErr_Restore(type, value, traceback);
 }
 

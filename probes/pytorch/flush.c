@@ -95,6 +95,7 @@ static void flush_as_of(uint64_t now_ns)
         if (site->bytes.record.visits + site->bytes.record.peak + site->bytes.record.live > 0)
             record_bytes(site);
     }
+    module_bytes_flush(&table.storages.by_module);
     record_sample(now_ns);
 }
 
@@ -116,6 +117,7 @@ void flush_and_close(void)
 {
     flush_as_of(table.worked_ns != 0 ? table.worked_ns : gb_now_ns());
     table.is_closed = true;
+    profile_close();
 }
 
 bool flush_is_open(void)

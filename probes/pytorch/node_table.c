@@ -19,6 +19,7 @@ node_table table;
 /* An op saves its inputs before its node is born, and its outputs afterwards. */
 static GB_THREAD_LOCAL struct {
     uint64_t run_clock;
+    cost *profiled; /* of the node that is being born */
     const torch_node *last_born;
     uint64_t sequence_number; /* when that was born */
     uint64_t work;            /* likewise */
@@ -63,8 +64,12 @@ uint64_t *node_table_run_clock(void)
 static void hold_storage(node *saver, const struct saving *saved)
 {
     storage *held = storages_hold(saved->address, saved->bytes, saver->site);
-    if (held != NULL)
-        add_to(&saver->saved, held);
+    if (held == NULL)
+        return;
+    add_to(&saver->saved, held);
+    if (held->counted_in != table.runs + 1)
+        profile_count_saved(saver->profiled, held->address, held->bytes);
+    held->counted_in = table.runs + 1;
 }
 
 static void release_storages(node *saver)
@@ -224,6 +229,8 @@ static node *enter(const torch_node *born, site_stats *site)
     entry->site = site;
     entry->number = node_table_next_number();
     table.births++;
+    entry->profiled = this_thread.profiled;
+    profile_count_node(entry->profiled);
     const node *deepest = link_inputs(entry, born);
     if (type->is_copy_slices)
         link_hidden_slice(entry, born);
@@ -281,6 +288,8 @@ static void count_birth(const torch_node *born, site_stats *site)
 {
     bool is_in_pass = site != NULL;
     site = is_in_pass ? site : site_stats_here();
+    this_thread.profiled =
+        site != NULL ? profile_locate_birth(site->record.site, is_in_pass) : NULL;
     LOCK_TABLE;
     node *entry = index_get(&table.nodes, (uintptr_t)born);
     if (entry == NULL && site != NULL && !table.is_closed)
@@ -321,6 +330,7 @@ int node_table_add_reached(const torch_node *reached, const pass *by)
 {
     LOCK_TABLE;
     node *entry = index_get(&table.nodes, (uintptr_t)reached);
+    profile_visit_node(entry != NULL ? entry->profiled : NULL);
     if (entry == NULL || entry->type->is_leaf || entry->awaited_by == by->number || table.is_closed)
         return 0;
     entry->is_differentiated = true;

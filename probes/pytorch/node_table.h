@@ -11,6 +11,7 @@
 #include "probes/base/spin_lock.h"
 #include "probes/pytorch/abi.h"
 #include "probes/pytorch/growth.h"
+#include "probes/pytorch/profile/profile.h"
 #include "probes/pytorch/storages.h"
 #include "probes/recorder/recorder.h"
 
@@ -69,6 +70,7 @@ typedef struct stamp {
 
 typedef struct node {
     site_stats *site;
+    cost *profiled; /* its site and its module, or NULL */
     const node_type *type;
     uint64_t number; /* table.work when it was born */
     stamp stamps[GB_CLOCKS];

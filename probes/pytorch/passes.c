@@ -76,6 +76,8 @@ void pass_begin(pass_scope *scope, bool keeps_graph, bool builds_graph, const to
             entry->awaited_by = own.number;
     }
     scope->begin_ns = gb_now_ns();
+    if (!is_nested && own.site != NULL)
+        profile_begin_pass(scope, own.site->record.site, scope->begin_ns);
 }
 
 /* Compiled autograd replaces the engine's loop, so no node is evaluated. */
@@ -123,6 +125,7 @@ void pass_end(pass_scope *scope)
         return;
     GB_KEEP_ERRNO;
     storages_end_op(scope->own.site);
+    profile_end_pass(scope, !scope->own.builds_graph);
     record_run(scope);
     uint64_t size =
         this_thread.backpropagated + backpropagated_by_devices - scope->backpropagated_before;

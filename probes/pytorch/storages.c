@@ -187,6 +187,7 @@ static void uncount(storage *entry)
     }
     if (!entry->is_foreign) {
         all->live -= entry->bytes;
+        module_bytes_add(entry->module, -(int64_t)entry->bytes, all->peak);
         if (site != NULL)
             sums_to_change(site)->live -= entry->bytes;
         else
@@ -245,6 +246,8 @@ void storages_add(const void *address, uint64_t bytes, site_stats *site)
     all->uncharged += bytes;
     if (site != NULL)
         charge(entry, site);
+    entry->module = module_bytes_of(&all->by_module, profile_current_module());
+    module_bytes_add(entry->module, (int64_t)bytes, all->peak);
     all->live += bytes;
     all->high = MAX(all->high, all->live);
     if (all->live > all->peak)
@@ -265,6 +268,7 @@ void storages_clear(void)
         recycle(entry);
     }
     free(table.storages.by_address.slots);
+    module_bytes_free(&table.storages.by_module);
 }
 
 void storages_add_failure(uint64_t bytes, site_stats *site)

@@ -10,6 +10,7 @@
 
 #include "probes/base/index.h"
 #include "probes/pytorch/growth.h"
+#include "probes/pytorch/profile/module_bytes.h"
 #include "probes/spool/tensors.h"
 
 struct site_stats;
@@ -21,6 +22,8 @@ typedef struct storage {
     uint64_t number; /* table.work when it was made */
     struct site_stats *site;
     struct site_stats *saver; /* of the first node that saved it */
+    module_bytes *module;     /* in whose call it was made, or NULL */
+    uint64_t counted_in;      /* the last backward step whose profile has it as saved */
     uint32_t savers;
     uint32_t steps[GB_CLOCKS]; /* in its site's growth */
     bool is_foreign;           /* not the allocator's, as under from_numpy: only nodes tell of it */
@@ -47,6 +50,7 @@ typedef struct site_bytes {
 /* A part of the node table. */
 typedef struct storage_table {
     word_index by_address;
+    word_index by_module; /* of module_bytes */
     storage *newest;
     storage *spare;
     uint64_t live;

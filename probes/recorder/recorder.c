@@ -189,6 +189,24 @@ void gb_record_loop_wait(const gb_graph *graph, gb_site site, uint64_t position,
     GB_LOG(GB_RECORD_LOOP_WAIT, GB_BODY(record), gb_text(op));
 }
 
+/* A graph that leaks would otherwise fill the capture with names. */
+void gb_record_node_name(const gb_graph *graph, uint64_t position, const char *name)
+{
+    const char *slash = position <= GB_MOST_SCOPED_NODES ? strrchr(name, '/') : NULL;
+    if (slash == NULL || slash == name || slash - name >= GB_MAX_TEXT)
+        return;
+    define_graph(graph, GB_SITE_UNKNOWN);
+    gb_node_scope_record record = {graph->key, position};
+    GB_LOG(GB_RECORD_NODE_SCOPE, GB_BODY(record), ((gb_part){name, (size_t)(slash - name), true}));
+}
+
+void gb_record_gradient(const gb_graph *graph, uint64_t position, uint64_t forward)
+{
+    define_graph(graph, GB_SITE_UNKNOWN);
+    gb_gradient_record record = {graph->key, position, forward};
+    GB_LOG(GB_RECORD_GRADIENT, GB_BODY(record));
+}
+
 void gb_record_op_time(const gb_graph *graph, uint64_t position, uint64_t calls, uint64_t time_ns)
 {
     define_graph(graph, GB_SITE_UNKNOWN);

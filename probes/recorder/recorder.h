@@ -64,6 +64,9 @@ void gb_record_run(const gb_run *run, uint64_t end_ns, uint64_t plan_key, uint64
 
 void gb_record_loop_wait(const gb_graph *graph, gb_site site, uint64_t position, const char *op);
 
+/* `name` is a node's, as in "encoder/dense/MatMul". All before its last slash is its scope. */
+void gb_record_node_name(const gb_graph *graph, uint64_t position, const char *name);
+void gb_record_gradient(const gb_graph *graph, uint64_t position, uint64_t forward);
 void gb_record_op_time(const gb_graph *graph, uint64_t position, uint64_t calls, uint64_t time_ns);
 
 void gb_record_gpu_work(const gb_gpu_work_record *work, const char *name);

@@ -32,6 +32,7 @@
 
 #include "probes/spool/autograd.h"
 #include "probes/spool/holders.h"
+#include "probes/spool/profile.h"
 #include "probes/spool/tensors.h"
 
 #define GB_SPOOL_SUFFIX ".spool"
@@ -117,6 +118,14 @@ typedef enum gb_record_kind {
     GB_RECORD_FATE,
     GB_RECORD_GPU_WORK,
     GB_RECORD_GPU_HEALTH,
+    GB_RECORD_STEPS,
+    GB_RECORD_STEP_SPAN,
+    GB_RECORD_MODULE,
+    GB_RECORD_MODULE_BYTES,
+    GB_RECORD_COST,
+    GB_RECORD_OP_COST,
+    GB_RECORD_NODE_SCOPE,
+    GB_RECORD_GRADIENT,
     GB_RECORD_SITE_STATS,
     GB_RECORD_OP_COUNT,
     GB_RECORD_PERIOD,

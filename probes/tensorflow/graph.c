@@ -95,6 +95,7 @@ static TF_Operation *record_new_nodes(tf_graph *graph, gb_site site, const gb_ca
         if (!index_put(&graph->positions, (uintptr_t)node, (void *)born.position))
             tf_report_no_memory();
         gb_record_birth(&graph->recorded, site, &born, cause);
+        gb_record_node_name(&graph->recorded, born.position, TF_REAL(TF_OperationName)(node));
     }
     return last;
 }

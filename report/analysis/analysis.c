@@ -9,6 +9,7 @@
 #include "report/analysis/profile/profile.h"
 #include "report/analysis/retracing/retracing.h"
 #include "report/analysis/tensors/tensors.h"
+#include "report/analysis/training/training.h"
 #include "report/base/strings.h"
 #include "report/store/births.h"
 
@@ -167,6 +168,11 @@ static void make_profiles(analysis_context *context, depth how_deep, report *res
     if (how_deep < DEPTH_REPORT)
         return;
     profile_lines(context, result);
+    profile_steps(context->capture, &result->training);
+    profile_peak(context, &result->training);
+    profile_modules(context->capture, &result->training, &result->memory);
+    if (how_deep >= DEPTH_RUNS)
+        profile_stacks(context, &result->training);
     total_gpu_work(context, result);
     if (result->gpu.has_work)
         time_gpu_work(context, result);

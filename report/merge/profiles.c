@@ -74,7 +74,17 @@ static void merge_runs(merger *state, profile *whole, const profile *part)
         whole->histogram[bin] += part->histogram[bin];
 }
 
-/* Takes the charts from the part with the most errors or, among equals, the most units. */
+static void merge_steps(step_totals *whole, const step_totals *part)
+{
+    whole->count += part->count;
+    for (step_part one = 0; one < STEP_PARTS; one++) {
+        whole->time_ns[one] += part->time_ns[one];
+        whole->gpu_ns[one] += part->gpu_ns[one];
+    }
+}
+
+/* Takes the charts, the modules and the stacks from the part with the most errors or, among equals,
+ * the most units. */
 static void choose_timeline(merger *state)
 {
     const totals *sums = &state->part->totals;
@@ -89,6 +99,10 @@ static void choose_timeline(merger *state)
     state->whole.profile.over_time = state->part->profile.over_time;
     state->whole.profile.over_time.subject = part_label(state);
     state->part->profile.over_time = passed_over;
+    training_profile before = state->whole.training;
+    state->whole.training = state->part->training;
+    state->whole.training.steps = before.steps;
+    state->part->training = before;
     state->needs_part = true;
 }
 
@@ -185,6 +199,7 @@ void merge_profiles(merger *state)
     profile *whole = &state->whole.profile, *part = &state->part->profile;
     merge_lines_and_ops(state, whole, part);
     merge_runs(state, whole, part);
+    merge_steps(&state->whole.training.steps, &state->part->training.steps);
     choose_timeline(state);
     merge_run_samples(state, whole, part);
     merge_gpu(state, &state->whole.gpu, &state->part->gpu);

@@ -1,5 +1,8 @@
 #include "report/model/comparison.h"
 
+#include <math.h>
+#include <string.h>
+
 #include "report/base/table.h"
 
 typedef TABLE(line_change) changes_by_line;
@@ -51,6 +54,48 @@ static finding_list only_in(const report *one, const report *other)
     return list;
 }
 
+typedef TABLE(module_change) changes_by_module;
+
+static void add_modules(changes_by_module *modules, const training_profile *side, bool is_after)
+{
+    each (module, side->modules) {
+        module_change *change =
+            table_get(*modules, key_text(key_text(0, module->model), module->path),
+                      {.name = module->depth > 0 ? module->path : module->model});
+        *(is_after ? &change->after : &change->before) = (module_side){
+            llround(per_step(side, module->nodes)),
+            llround(per_step(side, module->saved_bytes)),
+            (module->forward_ns + module->backward_ns) / side->steps_measured,
+        };
+    }
+}
+
+static int by_change_of_module(const void *left_change, const void *right_change)
+{
+    const module_change *left = left_change, *right = right_change;
+    int order = ORDER(llabs(right->after.saved_bytes - right->before.saved_bytes),
+                      llabs(left->after.saved_bytes - left->before.saved_bytes));
+    if (order == 0)
+        order = ORDER(llabs(right->after.time_ns - right->before.time_ns),
+                      llabs(left->after.time_ns - left->before.time_ns));
+    return order != 0 ? order : strcmp(left->name, right->name);
+}
+
+static void compare_modules(comparison *changes)
+{
+    const training_profile *before = &changes->before->training, *after = &changes->after->training;
+    changes_by_module modules = {0};
+    add_modules(&modules, before, false);
+    add_modules(&modules, after, true);
+    each (one, modules)
+        if (one->name[0] != '\0' && (one->before.nodes != one->after.nodes ||
+                                     one->before.saved_bytes != one->after.saved_bytes ||
+                                     (before->has_module_times && after->has_module_times)))
+            push(changes->modules, *one);
+    sort(changes->modules, by_change_of_module);
+    table_free(modules);
+}
+
 comparison compare_reports(const report *before, const report *after)
 {
     comparison changes = {before, after, .appeared = only_in(after, before),
@@ -64,12 +109,14 @@ comparison compare_reports(const report *before, const report *after)
             push(changes.lines, *change);
     sort(changes.lines, by_size_of_change);
     table_free(lines);
+    compare_modules(&changes);
     return changes;
 }
 
 void comparison_free(comparison *changes)
 {
     free(changes->lines.items);
+    free(changes->modules.items);
     free(changes->appeared.items);
     free(changes->fixed.items);
 }

@@ -159,6 +159,7 @@ void report_free(report *result)
     findings_free(&result->folded);
     free(result->runtimes.items);
     profile_free(&result->profile);
+    training_profile_free(&result->training);
     gpu_profile_free(&result->gpu);
     each (graph, result->largest)
         free(graph->lines.items);

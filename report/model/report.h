@@ -8,6 +8,7 @@
 #include "report/model/gpu_profile.h"
 #include "report/model/profile.h"
 #include "report/model/rank_set.h"
+#include "report/model/training_profile.h"
 
 #define AUTOGRAD_UNIT "autograd-nodes"
 #define BYTES_UNIT "bytes"
@@ -174,6 +175,7 @@ typedef struct report {
     findings folded;              /* notes that another finding stands for. No format has them. */
     ARRAY(largest_graph) largest; /* one for each unit */
     profile profile;
+    training_profile training;
     gpu_profile gpu;
     pool memory;
 } report;

@@ -198,10 +198,6 @@ FROM signatures WHERE runs >= ?1 AND nodes <= ?2 AND bytes <= ?3 AND site IS NOT
 SELECT loop_waits.graph, births.site, loop_waits.site AS waiting_site, loop_waits.op
 FROM loop_waits CROSS JOIN births USING (graph, position);
 
--- name: op_times
-SELECT site, op, total(calls) AS calls, total(op_times.time_ns) AS time_ns
-FROM op_times CROSS JOIN births USING (graph, position) GROUP BY site, op;
-
 -- name: runs_by_site
 SELECT site, total(runs) AS runs, total(prepare_ns + execute_ns) AS run_ns
 FROM signatures GROUP BY site;

@@ -111,3 +111,79 @@ CREATE TABLE fallbacks (
     cause    TEXT NOT NULL,
     UNIQUE (graph, site, kind, position, cause)
 );
+
+CREATE TABLE step_blocks (
+    id           INTEGER PRIMARY KEY,
+    process      INTEGER NOT NULL REFERENCES processes,
+    thread       INTEGER,
+    begin_ns     INTEGER,
+    passes       INTEGER NOT NULL,
+    calls        INTEGER NOT NULL,
+    data_ns      INTEGER NOT NULL,
+    forward_ns   INTEGER NOT NULL,
+    backward_ns  INTEGER NOT NULL,
+    optimizer_ns INTEGER NOT NULL,
+    other_ns     INTEGER NOT NULL,
+    has_costs    INTEGER NOT NULL
+);
+
+CREATE TABLE step_spans (
+    process  INTEGER NOT NULL REFERENCES processes,
+    thread   INTEGER NOT NULL,
+    part     TEXT NOT NULL,
+    begin_ns INTEGER NOT NULL,
+    end_ns   INTEGER NOT NULL
+);
+
+CREATE TABLE modules (
+    id       INTEGER PRIMARY KEY,
+    model    TEXT NOT NULL,
+    path     TEXT NOT NULL,
+    class    TEXT NOT NULL,
+    position INTEGER NOT NULL
+);
+
+CREATE TABLE module_bytes (
+    process       INTEGER NOT NULL REFERENCES processes,
+    module        INTEGER NOT NULL,
+    live_bytes    INTEGER NOT NULL,
+    peak_bytes    INTEGER NOT NULL,
+    bytes_at_peak INTEGER NOT NULL,
+    PRIMARY KEY (process, module)
+) WITHOUT ROWID;
+
+CREATE TABLE costs (
+    process     INTEGER NOT NULL REFERENCES processes,
+    site        INTEGER NOT NULL,
+    module      INTEGER NOT NULL,
+    nodes       INTEGER NOT NULL,
+    saved_bytes INTEGER NOT NULL,
+    time_ns     INTEGER NOT NULL,
+    PRIMARY KEY (process, site, module)
+) WITHOUT ROWID;
+
+CREATE TABLE op_costs (
+    process     INTEGER NOT NULL REFERENCES processes,
+    site        INTEGER NOT NULL,
+    module      INTEGER NOT NULL,
+    is_backward INTEGER NOT NULL,
+    op          TEXT NOT NULL,
+    outer_op    TEXT NOT NULL,
+    calls       INTEGER NOT NULL,
+    self_ns     INTEGER NOT NULL,
+    PRIMARY KEY (process, site, module, is_backward, op, outer_op)
+) WITHOUT ROWID;
+
+CREATE TABLE node_scopes (
+    graph    INTEGER NOT NULL REFERENCES graphs,
+    position INTEGER NOT NULL,
+    scope    TEXT NOT NULL,
+    PRIMARY KEY (graph, position)
+) WITHOUT ROWID;
+
+CREATE TABLE gradients (
+    graph    INTEGER NOT NULL REFERENCES graphs,
+    position INTEGER NOT NULL,
+    forward  INTEGER NOT NULL,
+    PRIMARY KEY (graph, position)
+) WITHOUT ROWID;

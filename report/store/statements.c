@@ -8,6 +8,7 @@
 EMBED(reads_sql, "report/store/reads.sql");
 EMBED(writes_sql, "report/store/writes.sql");
 EMBED(tensors_sql, "report/store/tensors.sql");
+EMBED(profile_sql, "report/store/profile.sql");
 EMBED(old_causes_sql, "report/store/old_causes.sql");
 
 /* Returns the SQL of a named statement. For an unknown name it returns the name, which SQLite then
@@ -16,7 +17,8 @@ static const char *find_sql(const char *name)
 {
     char marker[64];
     snprintf(marker, sizeof marker, "-- name: %s\n", name);
-    static const char *const files[] = {reads_sql, tensors_sql, writes_sql, old_causes_sql};
+    static const char *const files[] = {reads_sql, tensors_sql, writes_sql, profile_sql,
+                                        old_causes_sql};
     const char *sql = NULL;
     for (size_t i = 0; i < COUNT_OF(files) && sql == NULL; i++)
         sql = strstr(files[i], marker);

@@ -29,8 +29,10 @@ static bool enter_name(mf_node *node, const char *name)
         return mf_fail("it has a name already");
     node->name = strdup(name);
     mf_node **owner = node->name != NULL ? tsearch(node, &node->graph->names, compare_names) : NULL;
-    if (owner != NULL && *owner == node)
+    if (owner != NULL && *owner == node) {
+        gb_node_named(&node->graph->watched, node->index + 1, name);
         return true;
+    }
     free(node->name);
     node->name = NULL;
     return owner == NULL ? mf_fail("out of memory for its name")

@@ -148,7 +148,7 @@ void mf_plan_free(mf_plan *plan)
     if (plan == NULL)
         return;
     if (plan->is_timed)
-        mf_report_times(plan);
+        mf_stop_timing(plan);
     for (int i = 0; i < plan->feed_count; i++) {
         plan->device->release(plan->device, plan->ends[i]->feed_buffer);
         plan->device->release(plan->device, plan->ends[i]->outgrown_buffer);

@@ -51,6 +51,7 @@ struct mf_plan {
 
     bool is_timed;
     uint64_t next_report_ns;
+    mf_plan *next_timed, **timed_link; /* in the list of all timed plans */
 };
 
 static inline bool mf_is_fed(const mf_step *step)
@@ -63,7 +64,7 @@ bool mf_lay_out(mf_plan *plan);
 
 /* Makes every kernel of the plan keep its time. */
 void mf_start_timing(mf_plan *plan);
-void mf_report_times(mf_plan *plan);
+void mf_stop_timing(mf_plan *plan);
 void mf_report_times_if_due(mf_plan *plan);
 
 #endif

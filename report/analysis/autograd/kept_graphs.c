@@ -261,6 +261,20 @@ static int by_length(const void *left_suspect, const void *right_suspect)
     return order != 0 ? order : ORDER(left->retainer, right->retainer);
 }
 
+/* A process keeps only the latest search's holders, so a fault that recurs in several blocks may
+ * have one in just some of them. */
+static bool has_holder_in_another_block(const graph_search *state, const retained_group *group)
+{
+    if (group->holders.count > 0)
+        return false;
+    each (other, state->groups)
+        if (other->growth != NULL && other->holders.count > 0 && other->graph != group->graph &&
+            other->graph->process == group->graph->process &&
+            line_of(state, other->retainer->site) == line_of(state, group->retainer->site))
+            return true;
+    return false;
+}
+
 void find_kept_graphs(analysis_context *context, tensor_facts *tensors, report *result)
 {
     graph_search state = {
@@ -272,7 +286,7 @@ void find_kept_graphs(analysis_context *context, tensor_facts *tensors, report *
     sort(state.groups, by_length);
     kept_graph_list kept = {.context = context, .tensors = tensors, .sites = &state.all};
     each (group, state.groups)
-        if (group->growth != NULL)
+        if (group->growth != NULL && !has_holder_in_another_block(&state, group))
             kept_graphs_add(&kept, group);
     kept_graphs_report(&kept, result);
     report_unsearched_growth(&state, result);

@@ -4,6 +4,7 @@
 
 #include "report/base/figures.h"
 #include "report/render/html/parts.h"
+#include "report/render/wording/training.h"
 
 enum {
     HEIGHT = 1000, /* in the data's own coordinates */
@@ -89,11 +90,18 @@ static bool is_empty(const series *line)
     return true;
 }
 
-static void end_time_chart(html_page *to, const series_list *list, bool is_stacked)
+static void write_step_axis(const html_page *to, int64_t steps)
+{
+    int64_t stride = (int64_t)linear_axis((double)steps, figure_count).step;
+    for (int64_t tick = 0; tick <= steps / stride; tick++)
+        write_x_label(to, (double)(tick * stride) / (double)steps,
+                      tick > 0 ? figure_count(tick * stride).text : "step 0");
+}
+
+static void write_time_axis(const html_page *to, bool names_first_run)
 {
     const timeline *span = &to->words.result->profile.over_time;
     double length = (double)span->end_ns - (double)span->begin_ns;
-    fputs("</svg>\n", to->out);
     for (int i = 0; i <= TIME_TICKS; i++)
         write_x_label(to, (double)i / TIME_TICKS,
                       i > 0 ? figure_duration((int64_t)(length * i / TIME_TICKS)).text : "0");
@@ -103,15 +111,27 @@ static void end_time_chart(html_page *to, const series_list *list, bool is_stack
         fprintf(to->out,
                 "<line class=\"first-run\" x1=\"%.1f%%\" x2=\"%.1f%%\" y1=\"0\" y2=\"100%%\"/>\n",
                 x, x);
-        if (is_stacked)
-            fprintf(to->out, "<text x=\"%.1f%%\" y=\"-6\">first run</text>\n", x);
+        if (names_first_run)
+            fprintf(to->out, "<text x=\"%.1f%%\" y=\"-6\">first %s</text>\n", x,
+                    vocabulary_of(to->words.result).run);
     }
+}
+
+/* With no `steps`, the chart is over time. */
+static void end_chart(html_page *to, const series_list *list, int first_style, bool is_stacked,
+                      int64_t steps)
+{
+    fputs("</svg>\n", to->out);
+    if (steps > 0)
+        write_step_axis(to, steps);
+    else
+        write_time_axis(to, is_stacked);
     fputs("</svg>\n<ul class=\"legend\">", to->out);
     each (line, *list) {
         if (is_empty(line))
             continue;
         fprintf(to->out, "<li class=\"s%td\"><svg class=\"key\" aria-hidden=\"true\">%s</svg>",
-                line - list->items + !is_stacked,
+                line - list->items + first_style,
                 is_stacked ? "<rect class=\"area\" width=\"100%\" height=\"100%\"/>"
                            : "<path class=\"curve\" d=\"M0 6H26\"/>");
         write_between(to, "<span>", line->label, NAME_LIMIT,
@@ -123,27 +143,57 @@ static void end_time_chart(html_page *to, const series_list *list, bool is_stack
     fputs("</ul>\n</figure>\n", to->out);
 }
 
-/* Draws the stacked chart. The growing lines come first in the list and go on top, where their
- * slope shows best. */
-static void write_live_units(html_page *to, const series_list *layers)
+/* Draws a layer that reaches up to `tops`, and lowers those to its foot. */
+static void write_layer(const html_page *to, const series *layer, size_t style, const axis *scale,
+                        double tops[TIMELINE_POINTS])
 {
-    double tops[TIMELINE_POINTS] = {0}, highest = 0;
+    fprintf(to->out, "<polygon class=\"area s%zu\" points=\"0,%d", style, HEIGHT);
+    for (int i = 0; i < TIMELINE_POINTS; i++) {
+        fprintf(to->out, " %d,%d", i, y_of(scale, tops[i]));
+        tops[i] -= (double)layer->values[i];
+    }
+    fprintf(to->out, " %d,%d\"/>\n", TIMELINE_POINTS - 1, HEIGHT);
+}
+
+/* Fills in the sum of the layers at each point, and returns the highest. */
+static double stack_up(const series_list *layers, double tops[TIMELINE_POINTS])
+{
+    double highest = 0;
     each (layer, *layers)
         for (int i = 0; i < TIMELINE_POINTS; i++)
             highest = fmax(highest, tops[i] += (double)layer->values[i]);
-    axis scale = linear_axis(highest, figure_count);
-    begin_chart(to, "live", "Live units, by the line that created them", &scale,
-                TIMELINE_POINTS - 1);
-    for (size_t drawn = 1; drawn <= layers->count; drawn++) {
-        size_t layer = drawn % layers->count;
-        fprintf(to->out, "<polygon class=\"area s%zu\" points=\"0,%d", layer, HEIGHT);
-        for (int i = 0; i < TIMELINE_POINTS; i++) {
-            fprintf(to->out, " %d,%d", i, y_of(&scale, tops[i]));
-            tops[i] -= (double)layers->items[layer].values[i];
-        }
-        fprintf(to->out, " %d,%d\"/>\n", TIMELINE_POINTS - 1, HEIGHT);
-    }
-    end_time_chart(to, layers, true);
+    return highest;
+}
+
+/* The growing lines come first in the list and go on top, where their slope shows best. */
+static void write_live_units(html_page *to, const series_list *layers)
+{
+    phrase_context *words = &to->words;
+    double tops[TIMELINE_POINTS] = {0};
+    axis scale = linear_axis(stack_up(layers, tops), figure_count);
+    begin_chart(
+        to, "live",
+        PHRASE("%s that are alive, by the line that made them", vocabulary_of(words->result).units),
+        &scale, TIMELINE_POINTS - 1);
+    for (size_t drawn = 1; drawn <= layers->count; drawn++)
+        write_layer(to, &layers->items[drawn % layers->count], drawn % layers->count, &scale, tops);
+    end_chart(to, layers, 0, true, 0);
+}
+
+/* A few slow steps, such as the first, are cut off so that the others can be seen. */
+static void write_parts(html_page *to, const training_profile *training)
+{
+    double tops[TIMELINE_POINTS] = {0}, highest = stack_up(&training->parts, tops);
+    int64_t sorted[TIMELINE_POINTS];
+    for (int i = 0; i < TIMELINE_POINTS; i++)
+        sorted[i] = llround(tops[i]);
+    qsort(sorted, TIMELINE_POINTS, sizeof *sorted, order_integers);
+    int64_t usual = sorted[TIMELINE_POINTS - TIMELINE_POINTS / 10];
+    axis scale = linear_axis(fmin(highest, 2 * (double)usual), figure_duration);
+    begin_chart(to, "steps", "The time of a step, by part", &scale, TIMELINE_POINTS - 1);
+    for (size_t part = STEP_PARTS; part-- > 0;)
+        write_layer(to, &training->parts.items[part], part + 1, &scale, tops);
+    end_chart(to, &training->parts, 1, true, training->steps_charted);
 }
 
 static void write_curve(const html_page *to, const series *line, ptrdiff_t style, const axis *scale)
@@ -161,23 +211,31 @@ static void write_curve(const html_page *to, const series *line, ptrdiff_t style
 }
 
 static void write_curves(html_page *to, const char *id, const char *title, const series_list *list,
-                         bool are_durations)
+                         bool are_durations, int64_t steps)
 {
     double lowest, highest;
     find_range(list, &lowest, &highest);
-    if (highest == 0) {
-        fprintf(to->out, "<p class=\"empty\">%s: nothing was recorded.</p>\n", title);
+    if (highest == 0)
         return;
-    }
     axis scale = are_durations ? duration_axis(lowest, highest) : linear_axis(highest, bytes_label);
     begin_chart(to, id, title, &scale, TIMELINE_POINTS - 1);
     each (line, *list)
         write_curve(to, line, line - list->items + 1, &scale);
-    end_time_chart(to, list, false);
+    end_chart(to, list, 1, false, steps);
+}
+
+void write_step_charts(html_page *to)
+{
+    const training_profile *training = &to->words.result->training;
+    if (training->steps_charted > 1)
+        write_parts(to, training);
+    write_curves(to, "tensors", "Tensor memory", &training->tensor_bytes, false,
+                 training->steps_sampled);
 }
 
 void write_timeline(html_page *to)
 {
+    phrase_context *words = &to->words;
     const timeline *span = &to->words.result->profile.over_time;
     fprintf(to->out,
             "<p class=\"aside\">Time runs from the first graph to the last event, in %d slices. "
@@ -186,13 +244,16 @@ void write_timeline(html_page *to)
     if (span->subject != NULL)
         write_between(to, "<p class=\"aside\">These charts are of one capture, the worst: ",
                       span->subject, NAME_LIMIT, ".</p>\n");
-    if (span->live.count > 0)
+    /* The charts by step say more about a training job, unless its graph grows. */
+    bool has_steps = words->result->training.steps.count > 0;
+    const char *run = vocabulary_of(words->result).run;
+    if (span->live.count > 0 && (!has_steps || words->result->verdict == VERDICT_BLOAT))
         write_live_units(to, &span->live);
-    write_curves(to, "prepare", "Preparation of a run, by signature", &span->prepare, true);
-    write_curves(to, "execute", "Execution of a run, by signature", &span->execute, true);
-    if (to->words.result->gpu.has_work)
-        write_curves(to, "gpu", "GPU time of a run, by signature", &span->gpu, true);
-    write_curves(to, "memory", "Resident memory, of up to four processes", &span->memory, false);
+    write_curves(to, "prepare", PHRASE("Preparation of a %s", run), &span->prepare, true, 0);
+    if (!has_steps)
+        write_curves(to, "execute", PHRASE("Execution of a %s", run), &span->execute, true, 0);
+    write_curves(to, "gpu", PHRASE("GPU time of a %s", run), &span->gpu, true, 0);
+    write_curves(to, "memory", "Resident memory, of up to four processes", &span->memory, false, 0);
 }
 
 void write_histogram(html_page *to)
@@ -210,7 +271,10 @@ void write_histogram(html_page *to)
         return;
     int count = last - first + 1;
     axis scale = linear_axis(highest, figure_count);
-    begin_chart(to, "histogram", "Runs by latency", &scale, count);
+    begin_chart(
+        to, "histogram",
+        pool_format(&to->words.memory, "%s by latency", vocabulary_of(to->words.result).runs),
+        &scale, count);
     for (int bin = first; bin <= last; bin++) {
         int height =
             bins[bin] > 0 ? (int)fmax(HEIGHT - y_of(&scale, (double)bins[bin]), HEIGHT / 100.0) : 0;

@@ -1,13 +1,16 @@
-/* The HTML report: one file that loads nothing, and needs its script only to sort tables. */
+/* The HTML report: one file that loads nothing, and needs its script only to sort tables
+ * and to draw the flame graph. */
 #include "report/base/embed.h"
 #include "report/base/figures.h"
 #include "report/render/html/parts.h"
 #include "report/render/render.h"
+#include "report/render/wording/training.h"
 #include "report/version.h"
 
 EMBED(head_html, "report/render/html/head.html");
 EMBED(style_css, "report/render/html/style.css");
 EMBED(sort_js, "report/render/html/sort.js");
+EMBED(flame_js, "report/render/html/flame.js");
 
 enum {
     NOTICES_SHOWN = 20
@@ -52,8 +55,14 @@ static void write_header(html_page *to)
     unit_totals used = units_of(&to->words);
     each (unit, used)
         write_tile(to, unit->title, figure_count(unit->count));
-    write_tile(to, "Runs", figure_count(result->totals.runs));
-    write_tile(to, "Time in runs", figure_duration(result->totals.run_ns));
+    const step_totals *steps = &result->training.steps;
+    if (steps->count > 0) {
+        write_tile(to, "Steps", figure_count(steps->count));
+        write_tile(to, "A step", figure_duration(sum_of_parts(steps->time_ns) / steps->count));
+    } else {
+        write_tile(to, vocabulary_of(result).runs, figure_count(result->totals.runs));
+        write_tile(to, "Their time", figure_duration(result->totals.run_ns));
+    }
     if (result->totals.peak_tensor_bytes > 0)
         write_tile(to, "Tensors at their peak",
                    figure_bytes((double)result->totals.peak_tensor_bytes));
@@ -66,6 +75,18 @@ static void write_header(html_page *to)
     if (result->job.exit_status != UNKNOWN)
         write_tile(to, "Exit status", figure_count(result->job.exit_status));
     fputs("</dl>\n</header>\n", to->out);
+}
+
+static void write_training(html_page *to)
+{
+    sentences remarks = remarks_on_steps(&to->words);
+    fputs("<ul class=\"notices\">", to->out);
+    each (remark, remarks)
+        write_between(to, "<li class=\"advice\">", *remark, SENTENCE_LIMIT, "</li>");
+    fputs("</ul>\n", to->out);
+    write_step_charts(to);
+    write_training_tables(to);
+    write_flame_graph(to);
 }
 
 void render_html(const report *result, const render_target *target)
@@ -84,15 +105,17 @@ void render_html(const report *result, const render_target *target)
         write_findings(&to, &result->suppressed);
     }
     if (result->profile.processes.count > 0) {
+        fputs("<h2>Profile</h2>\n", to.out);
+        write_training(&to);
         fputs("<h2>Over time</h2>\n", to.out);
         write_timeline(&to);
-        fputs("<h2>Profile</h2>\n", to.out);
+        fputs("<h2>Details</h2>\n", to.out);
         write_histogram(&to);
         write_tables(&to);
     }
     fprintf(to.out,
             "</main>\n<footer>graphbloat " GRAPHBLOAT_VERSION
-            "</footer>\n<script>\n%s</script>\n</body>\n</html>\n",
-            sort_js);
+            "</footer>\n<script>\n%s\n%s</script>\n</body>\n</html>\n",
+            sort_js, flame_js);
     pool_free(&to.words.memory);
 }

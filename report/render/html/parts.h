@@ -28,5 +28,8 @@ void write_findings(html_page *to, const findings *list);
 void write_timeline(html_page *to);
 void write_histogram(html_page *to);
 void write_tables(html_page *to);
+void write_step_charts(html_page *to);
+void write_training_tables(html_page *to);
+void write_flame_graph(html_page *to);
 
 #endif

@@ -1,89 +1,17 @@
-/* The profile's tables. They come sorted, and sort.js can sort them again by a cell's data-value.
- */
-#include <inttypes.h>
-#include <string.h>
-
-#include "report/base/figures.h"
-#include "report/render/html/parts.h"
-
-enum {
-    MOST_ROWS = 100
-};
-
-/* `headings` ends in NULL, and the first `text_columns` are not numbers. Returns the rows to write.
- */
-static size_t begin_table(const html_page *to, const char *id, const char *title, size_t rows,
-                          int text_columns, const char *const *headings)
-{
-    fprintf(to->out, "<h3>%s", title);
-    if (rows > MOST_ROWS)
-        fprintf(to->out, " <small>the first %d of %s</small>", MOST_ROWS,
-                figure_count((int64_t)rows).text);
-    fprintf(to->out,
-            "</h3>\n<div class=\"scroll\" tabindex=\"0\" role=\"region\" aria-label=\"%s\"><table "
-            "id=\"%s\">\n<thead><tr>",
-            title, id);
-    for (int i = 0; headings[i] != NULL; i++)
-        fprintf(to->out, "<th scope=\"col\"%s>%s</th>", i < text_columns ? "" : " class=\"number\"",
-                headings[i]);
-    fputs("</tr></thead>\n<tbody>\n", to->out);
-    return rows < MOST_ROWS ? rows : MOST_ROWS;
-}
-
-static void end_table(const html_page *to)
-{
-    fputs("</tbody></table></div>\n", to->out);
-}
-
-static void write_name(const html_page *to, const char *text)
-{
-    write_between(to, "<td>", text, NAME_LIMIT, "</td>");
-}
-
-static void write_number(const html_page *to, int64_t value, figure shown)
-{
-    fprintf(to->out, "<td class=\"number\" data-value=\"%" PRId64 "\">%s</td>", value,
-            value > 0    ? shown.text
-            : value == 0 ? "&ndash;"
-                         : "?");
-}
-
-static void write_count(const html_page *to, int64_t count)
-{
-    write_number(to, count, figure_count(count));
-}
-
-static void write_duration(const html_page *to, int64_t nanoseconds)
-{
-    write_number(to, nanoseconds, figure_duration(nanoseconds));
-}
-
-static void write_bytes(const html_page *to, int64_t bytes)
-{
-    write_number(to, bytes, figure_bytes((double)bytes));
-}
-
-static void end_row(const html_page *to, const op_time *executed)
-{
-    if (executed != NULL && to->words.result->profile.has_op_times) {
-        write_count(to, executed->calls);
-        write_duration(to, executed->time_ns);
-    }
-    fputs("</tr>\n", to->out);
-}
+/* The tables of runs, lines, ops, GPU work and processes. */
+#include "report/render/html/cells.h"
+#include "report/render/wording/training.h"
 
 static void write_lines(html_page *to, const profile *figures)
 {
-    size_t rows =
-        begin_table(to, "lines", "Lines", figures->lines.count, 2,
-                    (const char *[]){"Line", "Source", "Units", "Data", "Runs", "Time in runs",
-                                     figures->has_op_times ? "Op calls" : NULL, "Op time", NULL});
+    vocabulary names = vocabulary_of(to->words.result);
+    size_t rows = begin_table(
+        to, "lines", "Lines", figures->lines.count, 2,
+        (const char *[]){"Line", "Source", names.units, "Data", names.runs, "Their time",
+                         figures->has_op_times ? "Op calls" : NULL, "Op time", NULL});
     for (size_t i = 0; i < rows; i++) {
         const line_profile *line = &figures->lines.items[i];
-        const char *source = line->location->source != NULL ? line->location->source : "";
-        write_between(to, "<tr><td>", phrase_frame(&to->words, line->location), NAME_LIMIT,
-                      "</td>");
-        write_between(to, "<td><code>", source + strspn(source, " \t"), NAME_LIMIT, "</code></td>");
+        begin_row_of_line(to, line->location);
         write_count(to, line->added);
         write_bytes(to, line->bytes);
         write_count(to, line->runs);
@@ -95,9 +23,10 @@ static void write_lines(html_page *to, const profile *figures)
 
 static void write_ops(html_page *to, const profile *figures)
 {
-    size_t rows = begin_table(
-        to, "ops", "Op types", figures->ops.count, 1,
-        (const char *[]){"Op type", "Units", figures->has_op_times ? "Calls" : NULL, "Time", NULL});
+    size_t rows =
+        begin_table(to, "ops", "Op types", figures->ops.count, 1,
+                    (const char *[]){"Op type", vocabulary_of(to->words.result).units,
+                                     figures->has_op_times ? "Calls" : NULL, "Time", NULL});
     for (size_t i = 0; i < rows; i++) {
         fputs("<tr>", to->out);
         write_name(to, figures->ops.items[i].op);
@@ -110,9 +39,10 @@ static void write_ops(html_page *to, const profile *figures)
 static void write_signatures(html_page *to, const profile *figures)
 {
     bool has_gpu = to->words.result->gpu.has_work;
+    vocabulary names = vocabulary_of(to->words.result);
     size_t rows =
-        begin_table(to, "signatures", "Run signatures", figures->signatures.count, 2,
-                    (const char *[]){"Fetches", "First run at", "Runs", "Total", "Preparation",
+        begin_table(to, "signatures", names.runs, figures->signatures.count, 2,
+                    (const char *[]){names.signature, "First at", "Count", "Total", "Preparation",
                                      "Median", "p99", has_gpu ? "GPU busy" : NULL, NULL});
     for (size_t i = 0; i < rows; i++) {
         const signature_profile *signature = &figures->signatures.items[i];
@@ -133,9 +63,10 @@ static void write_signatures(html_page *to, const profile *figures)
 
 static void write_processes(html_page *to, const profile *figures)
 {
+    vocabulary names = vocabulary_of(to->words.result);
     size_t rows =
         begin_table(to, "processes", "Processes", figures->processes.count, 2,
-                    (const char *[]){"Process", "Command", "Units", "Runs", "Time in runs",
+                    (const char *[]){"Process", "Command", names.units, names.runs, "Their time",
                                      "Peak memory", "Dropped events", NULL});
     for (size_t i = 0; i < rows; i++) {
         const process_profile *process = &figures->processes.items[i];

@@ -1,5 +1,6 @@
 /* The report for programs. docs/report.schema.json describes it. Fields are only ever added. */
 #include "report/render/json/gpu.h"
+#include "report/render/json/training.h"
 #include "report/render/json/tree.h"
 #include "report/render/render.h"
 #include "report/render/wording/phrases.h"
@@ -132,6 +133,7 @@ static void add_summary(cJSON *object, const report *result)
     cJSON *runtimes = add_array(object, "runtimes");
     each (runtime, result->runtimes)
         add_text(runtimes, NULL, *runtime);
+    add_training(object, &result->training);
 }
 
 static cJSON *add_op_time(cJSON *list, op_time spent)

@@ -38,4 +38,8 @@ static inline void write_line(const text_page *to, const char *style, const char
 /* Writes the tables of --profile-ops and --gpu, if the report has them. */
 void write_profile(text_page *to);
 
+/* These write where a step's time and memory go, and how that has changed. */
+void write_training(text_page *to);
+void write_training_diff(text_page *to, const comparison *changes);
+
 #endif

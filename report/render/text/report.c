@@ -128,6 +128,7 @@ void render_text(const report *result, const render_target *target)
     text_page to = {target->stream, target->has_colour, {.result = result}};
     each (found, result->findings)
         write_finding(&to, found, found - result->findings.items < FINDINGS_IN_FULL);
+    write_training(&to);
     write_ending(&to, result);
     pool_free(&to.words.memory);
 }
@@ -210,5 +211,6 @@ void render_text_diff(const comparison *changes, const render_target *target)
     if (changes->lines.count > CHANGES_SHOWN)
         fprintf(to.out, "and %zu more lines, which --format json lists\n",
                 changes->lines.count - CHANGES_SHOWN);
+    write_training_diff(&to, changes);
     pool_free(&words->memory);
 }

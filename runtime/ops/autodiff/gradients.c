@@ -31,6 +31,7 @@ static bool flows_to(const tape *t, const mf_node *node, int input)
 static bool pass_back(const tape *t, const mf_partial *from)
 {
     mf_node *node = from->node;
+    size_t size_before = node->graph->size;
     for (int i = 0; i < node->input_count; i++) {
         if (!flows_to(t, node, i))
             continue;
@@ -43,6 +44,8 @@ static bool pass_back(const tape *t, const mf_partial *from)
         if (to->gradient == NULL)
             return false;
     }
+    for (size_t index = size_before; index < node->graph->size; index++)
+        gb_gradient_added(&node->graph->watched, index + 1, node->index + 1);
     return true;
 }
 

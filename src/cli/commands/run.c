@@ -32,7 +32,7 @@ static const char usage[] =
     "  --json FILE        also write the report as JSON\n"
     "  --finalize[=RUNS]  end the job, with status 1, at the first addition to a graph that has\n"
     "                     had RUNS runs (default: 1)\n"
-    "  --profile-ops      time each op, in runtimes that can (miniflow)\n"
+    "  --profile-ops      time each op, in runtimes that can (PyTorch, miniflow)\n"
     "  --gpu              time what the job's GPUs do, and watch its CUDA Graphs\n"
     "  --quiet            print no warnings of bloat and no report\n"
     "\n" GATE_HELP "\n"

@@ -60,6 +60,17 @@ bool on_holding(const event *it);
 bool on_store(const event *it);
 
 /* builds.c */
+/* profile.c */
+bool on_steps(const event *it);
+bool on_step_span(const event *it);
+bool on_module(const event *it);
+bool on_module_bytes(const event *it);
+bool on_cost(const event *it);
+bool on_op_cost(const event *it);
+bool on_node_scope(const event *it);
+bool on_gradient(const event *it);
+
+/* ingest_builds.c */
 bool on_build(const event *it);
 bool on_fate(const event *it);
 bool on_fallback(const event *it);

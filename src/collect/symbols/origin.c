@@ -28,7 +28,7 @@ static const rule python_rules[] = {
 };
 
 static const rule module_rules[] = {
-    {"*/lib@(tensorflow|miniflow|torch|c10|graphbloat)*([!/])", "runtime"},
+    {"*/lib@(tensorflow|miniflow|torch|c10|graphbloat)*([!/]).so*([!/])", "runtime"},
     {"*/lib@(cuda|cudart|cupti|cublas|cublasLt|cudnn*([!/])|nccl).so*([!/])", "runtime"},
     {INSTALLED "*", "package"},
     {"?(/usr?(/local))/lib?(64)/*", "package"},

@@ -47,7 +47,7 @@ JAX_LIBRARIES = {
     "shard_map_closure": ("churn", f"double * {WRAPPED}", "hoist"),
 }
 DYNAMO = {
-    "accumulated_limit": ("churn", "argument name *value*'layer 3'", "tensor"),
+    "accumulated_limit": ("churn", "argument name *value*'layer 4'", "tensor"),
     "after_graph_break": ("churn", "argument labels?'name'? of forward *'xxxxxxx'", "tensor"),
     "backend_per_call": ("churn", "the backend of forward is a new object*", "backend once"),
     "class_per_batch": ("churn", "argument batch *class Batch is defined anew*", "class once"),

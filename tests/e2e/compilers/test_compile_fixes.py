@@ -33,7 +33,9 @@ def builds_of(program):
     return len(account.traced) if hasattr(account, "traced") else account.compiles
 
 
-def check_fixes(python, framework):
+@pytest.mark.wheel
+@pytest.mark.parametrize("framework", COUNTERS)
+def test_the_advised_fix_stops_the_rebuilding(python, framework):
     sides = {"before": ("-", STEPS), "after": ("+", STEPS), "longer": ("+", 2 * STEPS)}
     programs = {
         code: [write(f"{name}{n}.py", side_of(diff, *side)) for name, side in sides.items()]
@@ -59,12 +61,6 @@ def check_fixes(python, framework):
         if code not in causes_in(before) or code in causes_in(longer) or not has_stopped:
             faults[code] = causes_in(before), causes_in(longer), counts
     assert faults == {}
-
-
-@pytest.mark.wheel
-@pytest.mark.parametrize("framework", COUNTERS)
-def test_the_advised_fix_stops_the_rebuilding(python, framework):
-    check_fixes(python, framework)
 
 
 def test_every_cause_is_in_the_manual_and_has_its_fix_tried():

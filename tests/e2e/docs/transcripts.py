@@ -22,6 +22,7 @@ FRAMEWORK_LOG = re.compile(r"^(?:[IWE]\d{4} |WARNING: All log messages).*\n", re
 def without_times(transcript):
     """A remark on times goes whole, since its wording follows the figures."""
     transcript = re.sub(rf"(?m)^   = .*{TIME}.*$", "   = TIMES", transcript)
+    transcript = re.sub(rf"(?m)^ *{TIME} +[\d.]+%|[\d.]+% of its time", "SHARE", transcript)
     return re.sub(TIME, "TIME", transcript)
 
 

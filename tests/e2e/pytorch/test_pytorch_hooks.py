@@ -19,7 +19,7 @@ def test_a_hook_with_no_library_behind_it_returns():
 # An interpreter with no GIL, as far as the probe can tell. Its executable is the script below.
 INTERPRETER = {
     "Py_GetVersion": '"3.14.0 free-threading build"',
-    "Py_IsInitialized": "1",
+    "Py_IsInitialized": "has_started",
     "PySys_GetObject": "*argument == 'e' ? \"./python\" : 0",
     "PyUnicode_EncodeFSDefault": "argument",
     "PyBytes_AsString": "argument",
@@ -28,8 +28,10 @@ INTERPRETER = {
 THREADS = f"""
     #include <pthread.h>
     void *{WRAP}(void *);
+    extern long has_started;
     int main(void)
     {{
+        has_started = 1;
         pthread_t threads[4];
         for (int i = 0; i < 4; i++)
             pthread_create(&threads[i], 0, {WRAP}, 0);
@@ -46,7 +48,7 @@ def test_threads_with_no_gil_start_one_self_test():
         f"void *{name}(char *argument) {{ return (void *)({INTERPRETER.get(name, 0)}); }}"
         for name in names
     ]
-    write("fake.c", "\n".join(functions))
+    write("fake.c", "\n".join(["long has_started;", *functions]))
     write("main.c", THREADS)
     write("python", "#!/bin/sh\nprintf . >>self_tests; sleep 0.2").chmod(0o755)
     output_of("cc", "-shared", "-fPIC", "fake.c", "-o", "libfake.so")

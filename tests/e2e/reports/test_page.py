@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import graphbloat, query, rendered, watch
+from harness import graphbloat, query, rendered, watch, write
 from hostile import HOSTILE, watch_hostile_job
 from playwright.sync_api import sync_playwright
 
@@ -79,7 +79,7 @@ def test_the_charts_have_the_captures_points(open_report, habits):
 def test_tables_sort_by_value_with_the_mouse_or_the_keyboard(open_report, binding):
     watch_hostile_job()
     page = open_report()
-    units = page.locator("#lines").get_by_role("button", name="Units")
+    units = page.locator("#lines").get_by_role("button", name="Nodes")
     units.click()
     assert column(page, "lines", 3) == ["40", "20", "1", "1"]
     units.press("Enter")
@@ -110,3 +110,50 @@ def test_a_long_job_has_a_small_page(habits):
     assert graphbloat("run", "--html", "report.html", habits, "healthy", 1_000_000).returncode == 0
     assert Path("report.html").stat().st_size < 100_000
     assert "1,000,000" in Path("report.html").read_text()
+
+
+@pytest.mark.torch
+def test_the_flame_graph_zooms_and_searches_and_a_modules_name_stays_text(open_report, python):
+    name = "</script><img src=x onerror=alert(1)>"
+    source = f"""\
+        import torch
+        model = torch.nn.Sequential()
+        model.add_module({name!r}, torch.nn.Linear(4, 4))
+        def few(x):
+            return x.exp()  # {name}
+        def many(x):
+            return x.sin().cos().tanh()
+        for _ in range(10):
+            x = few(model(torch.ones(2, 4)))
+            many(x).backward(torch.ones(2, 4))
+        """
+    watch(python, write("job.py", source))
+    page = open_report(viewport={"width": 360, "height": 700})
+    assert column(page, "modules", 1) == ["Sequential", f"{name} (Linear)"]
+    assert page.locator("#steps polygon").count() == 5
+    bars, status = page.locator(".flames button"), page.locator("#flame [role=status]")
+
+    def share_of(text):
+        return bars.filter(has_text=text).first.evaluate("bar => parseFloat(bar.style.width)")
+
+    page.get_by_label("Width").select_option(label="Autograd nodes")
+    assert (share_of("many job.py:7"), share_of("few job.py:5")) == (
+        50,
+        pytest.approx(100 / 6, 0.01),
+    )
+    assert name in bars.filter(has_text="few job.py:5").inner_text()
+    page.get_by_label("Search").fill("X.EXP")
+    assert (page.locator(".flames .match").count(), status.inner_text()) == (
+        1,
+        "Matches: 10, 16.7%",
+    )
+    bars.filter(has_text="few job.py:5").click()
+    assert (share_of("few job.py:5"), bars.filter(has_text="many").count()) == (100, 0)
+    bars.filter(has_text="the whole job").press("Enter")
+    assert share_of("many job.py:7") == 50
+
+    assert bars.filter(has_text="linear.py").count() == 0
+    page.get_by_label("Hide library frames").uncheck()
+    assert share_of("linear.py") == pytest.approx(100 / 3, 0.01)
+    assert page.locator("img").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -76,6 +76,29 @@ def test_a_capture_of_version_2_with_gpu_work():
     assert (work["copies"]["count"], work["copies"]["bytes"]) == (1, 4)
 
 
+def test_a_capture_of_version_3_and_a_baseline_with_memory():
+    """A PyTorch job under --profile-ops, which keeps its outputs and has a graph break."""
+    shutil.copy(FORMATS / "capture-3.db", "graphbloat.db")
+    document = report()
+    kept, broken = document["findings"]
+    assert (document["reasons"], kept["id"], kept["line"]) == ([], "e5517778", 7)
+    assert (kept["holder"]["path"], kept["holder"]["items"]) == ("outputs", 40)
+    assert kept["kept_bytes"] == 40 * 4 * 128 * (64 + 256 + 1)
+    assert (broken["cause_code"], broken["line"]) == ("break-on-branch", 12)
+    assert document["profile"]["step"]["count"] == 40
+    assert [one["path"] for one in document["profile"]["modules"]] == ["", "0", "1", "2"]
+    assert {one["op"]: one["calls"] for one in document["op_times"]["ops"]}["aten::tanh"] == 80
+
+    def over_budget(path):
+        found = errors(report("--baseline", path, "--max-memory-growth", 0))
+        return [one["unit"] for one in found if one["kind"] == "budget"]
+
+    assert over_budget(FORMATS / "baseline-1-memory.json") == []
+    smaller = json.loads((FORMATS / "baseline-1-memory.json").read_text())
+    smaller["peak_tensor_bytes"] -= 1
+    assert over_budget(write("smaller.json", json.dumps(smaller))) == ["bytes"]
+
+
 @pytest.mark.parametrize("capture", sorted(FORMATS.glob("capture-*.db")), ids=lambda one: one.name)
 def test_every_report_leaves_a_capture_as_it_was(capture):
     shutil.copy(capture, "graphbloat.db")

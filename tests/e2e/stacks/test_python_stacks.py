@@ -88,7 +88,9 @@ def test_code_objects_that_reuse_an_address_are_not_confused(any_python):
         """,
     )
     _, document = watch(any_python, source)
-    assert {f["file"] for f in document["findings"]} == {f"<generated-{i}>" for i in range(1, 40)}
+    (note,) = document["findings"]
+    files = {place["file"] for place in [note, *note["related"]]}
+    assert files == {f"<generated-{i}>" for i in range(1, 40)}
 
 
 def test_a_packages_frames_are_skipped_unless_there_are_no_others(any_python):

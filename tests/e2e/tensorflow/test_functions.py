@@ -132,14 +132,14 @@ def test_frames_that_autograph_wrote_are_the_users_lines(python):
             return x
         @tf.function
         def step(x, number):
-            return remember(x)  # CALLER
+            return remember(x)  # MIDDLE
         with tf.Graph().as_default(), tf.compat.v1.Session() as sess:
             for number in range(12):
                 sess.run([step(tf.constant(1.0), number), store[-1]])  # OUTER
         """
     _, (job,) = run_together(python, [source])
     inner, outer = job.errors
-    lines = [marked(job.path, mark)[0] for mark in ("NODES", "CALLER", "OUTER")]
+    lines = [marked(job.path, mark)[0] for mark in ("NODES", "MIDDLE", "OUTER")]
     assert (inner["line"], inner["function"], inner["added"]) == (lines[0], "remember", 36)
     mine = [frame["line"] for frame in inner["stack"] if frame["file"] == str(job.path)]
     assert [line for line in mine if line in lines] == lines

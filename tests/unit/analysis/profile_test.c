@@ -73,7 +73,9 @@ TEST(the_page_and_the_comment_stay_small_however_much_is_wrong)
 {
     script *job = script_start();
     job->asked.depth = DEPTH_RUNS;
-    job->asked.is_strict = true; /* since notes would be folded into one */
+    gate strict = default_gate; /* since notes would be folded into one */
+    strict.is_strict = true;
+    job->asked.gate = &strict;
     char op[400] = "";
     memset(op, '"', sizeof op - 1);
     for (int i = 0; i < 3; i++) {

@@ -84,7 +84,8 @@ static const struct example {
      {"global-state-changed", "f", "", "grad_mode", ""},
      "grad_mode changed between calls of f",
      "this setting"},
-    {"pytorch", "other", OF_FUNCTION("guard-failed", "x < 1"), "a guard of f failed: x < 1", "this guard"},
+    {"pytorch", "other", OF_FUNCTION("guard-failed", "x < 1"), "a guard of f failed: x < 1",
+     "this guard"},
     {"tensorflow", NULL, OF_FUNCTION("saved-model-imported", ""), "a whole saved model is imported",
      "import the graph once"},
 };
