@@ -16,6 +16,9 @@ typedef void comparison_renderer(const comparison *changes, const render_target 
 
 renderer render_text, render_json, render_markdown, render_sarif, render_junit, render_baseline;
 
+/* The text without its profile, which would bury a gate's findings. */
+renderer render_text_of_gate;
+
 /* The text that follows a job's own output. Routine notes get a line each, for the first few. */
 renderer render_text_after_job;
 

@@ -99,9 +99,11 @@ static int write_report(const request *asked)
     problem trouble;
     gate rules = default_gate;
     report result = {0};
+    renderer *render = asked->format->render;
+    render = asked->is_gate && render == render_text ? render_text_of_gate : render;
     bool ok = check_request(asked, &trouble) && gate_load(&rules, &asked->gate, &trouble) &&
               judge_all(asked, &rules, &result, &trouble) &&
-              output_write(asked->output, asked->format->render, &result, &trouble);
+              output_write(asked->output, render, &result, &trouble);
     int status = STATUS_PASS;
     if (!ok)
         status = complain(&trouble, STATUS_BAD_INPUT);

@@ -8,12 +8,13 @@
 
 enum {
     LEAST_STEPS_FOR_A_TREND = 20,
-    WARM_UP = TIMELINE_POINTS / 20, /* slices */
+    LEAST_SLOWDOWN_NS = 1000 * 1000, /* for one step */
+    WARM_UP = TIMELINE_POINTS / 20,  /* slices */
     COMPARED = TIMELINE_POINTS / 5,
 };
 
 /* A part has become slower if it takes this many times as long, and has added this share to the
- * whole step. A busy machine does less than that to one part. */
+ * whole step. */
 static const double SLOWER_BY = 2, SHARE_OF_STEP = 0.25;
 
 typedef struct stepping_thread {
@@ -66,6 +67,7 @@ static void find_slowdowns(training_profile *training)
     for (step_part part = 0; part < STEP_PARTS; part++) {
         int64_t late = median_from(&training->parts.items[part], TIMELINE_POINTS - COMPARED);
         if ((double)late > SLOWER_BY * (double)early[part] &&
+            late - early[part] > LEAST_SLOWDOWN_NS &&
             (double)(late - early[part]) > SHARE_OF_STEP * (double)sum_of_parts(early))
             training->slowdowns[part] = (slowdown){early[part], late};
     }

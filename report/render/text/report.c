@@ -123,14 +123,25 @@ static void write_ending(text_page *to, const report *result)
     write_verdict(to, "verdict: ", result);
 }
 
-void render_text(const report *result, const render_target *target)
+static void write_report(const report *result, const render_target *target, bool has_training)
 {
     text_page to = {target->stream, target->has_colour, {.result = result}};
     each (found, result->findings)
         write_finding(&to, found, found - result->findings.items < FINDINGS_IN_FULL);
-    write_training(&to);
+    if (has_training)
+        write_training(&to);
     write_ending(&to, result);
     pool_free(&to.words.memory);
+}
+
+void render_text(const report *result, const render_target *target)
+{
+    write_report(result, target, true);
+}
+
+void render_text_of_gate(const report *result, const render_target *target)
+{
+    write_report(result, target, false);
 }
 
 /* Most healthy jobs have some of these. */
