@@ -90,7 +90,8 @@ format: $(TOOLS)/installed
 downloads: $(FRAMEWORKS)/installed $(TOOLS)/installed
 
 # All that CI installs and compiles, at once: pip uses one core, and often waits. apt goes first,
-# since it cannot run twice at a time.
+# since it cannot run twice at a time. If pip waited for test-packages, make would start it last.
 prepare: cuda-toolkit
 	@scripts/packages install build test browser lint wheel
-	@$(MAKE) -s -j$$(($$(nproc) + 1)) downloads test-programs lint-objects wheel-files-$(MANYLINUX)
+	@$(MAKE) -s -j$$(($$(nproc) + 1)) --old-file=test-packages \
+	    downloads test-programs lint-objects wheel-files-$(MANYLINUX)

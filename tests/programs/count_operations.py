@@ -1,16 +1,15 @@
-"""Runs a program, and writes how many ops each of its lines made, by TensorFlow's own account.
+"""Runs each program, and counts the ops that each of its lines made, by TensorFlow's own account.
 
-usage: count_operations.py PROGRAM OUTPUT
+usage: count_operations.py PROGRAM...
 """
 
 import collections
-import json
-import runpy
 import sys
 
 import tensorflow.compat.v1 as tf
+from forking import fork_each
 
-program, output = sys.argv[1:]
+programs = sys.argv[1:]
 graphs, lines = [], {}
 construct = tf.Graph.__init__
 
@@ -22,7 +21,7 @@ def remember(graph):
 
 def note_line(op, *args, **kwargs):
     frame = sys._getframe()
-    while frame is not None and frame.f_code.co_filename != program:
+    while frame is not None and frame.f_code.co_filename not in programs:
         frame = frame.f_back
     original(op, *args, **kwargs)
     lines[id(op.graph), op.name] = frame.f_lineno if frame is not None else 0
@@ -34,13 +33,11 @@ original = getattr(tf.Operation, hook)
 setattr(tf.Operation, hook, note_line)
 tf.Graph.__init__ = remember
 
-runpy.run_path(program, run_name="__main__")
 
-counts = collections.Counter(
-    lines[id(graph), op.name]
-    for graph in graphs
-    if not graph.building_function
-    for op in graph.get_operations()
-)
-with open(output, "w") as stream:
-    json.dump(counts, stream)
+def count():
+    kept = [graph for graph in graphs if not graph.building_function]
+    made = (lines[id(graph), op.name] for graph in kept for op in graph.get_operations())
+    return {"ops_by_line": collections.Counter(made)}
+
+
+fork_each(programs, count)

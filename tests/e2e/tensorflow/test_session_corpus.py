@@ -1,13 +1,14 @@
-"""Real TensorFlow programs get the right verdict and lines, and TensorFlow's own counts."""
+"""Real TensorFlow programs get the right verdict and lines, and TensorFlow's own counts.
 
-import json
-from pathlib import Path
+The rules judge each process alone, so the programs run as the children of one job.
+"""
 
 import pytest
-from corpus import corpus, disguised
-from harness import PROGRAMS, errors, marked, query, started, watch
+from corpus import account_of, corpus, counter, disguised
+from harness import errors, marked, output_of, query, watch
 
 PATHS = corpus("tf_session*/*")
+SHARES = 3  # so that no one test is long
 
 # By program: the loop's text, and words of the fix, for the first marked line.
 ADVICE = {
@@ -26,29 +27,37 @@ assert set(ADVICE) <= {path.stem for path in PATHS}
 
 
 @pytest.mark.tensorflow
-@pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
-def test_verdict_lines_and_counts(path, python):
-    (program,) = disguised([path.read_text()])
-    with started(python, PROGRAMS / "count_operations.py", program, "counts.json") as bare:
-        wrapped, document = watch(python, program)
-        output, complaints = bare.communicate()
-    assert bare.returncode == 0, complaints
-    assert wrapped.stdout == output
-
+@pytest.mark.parametrize("share", range(SHARES))
+def test_verdicts_lines_and_counts(share, python):
+    paths = PATHS[share::SHARES]
+    programs = disguised(path.read_text() for path in paths)
+    command = [python, counter("count_operations.py"), *programs]
+    output_of(*command)
+    bare = [account_of(program) for program in programs]
+    _, document = watch(*command)
     assert document["reasons"] == []
-    assert document["verdict"] == path.stem.partition("_")[0]
+    assert {finding["file"] for finding in document["findings"]} <= set(map(str, programs))
+    assert document["totals"]["nodes"] == sum(sum(own.ops_by_line.values()) for own in bare)
+    for path, program, own in zip(paths, programs, bare, strict=True):
+        print(path.stem)  # a failure then names its program
+        assert account_of(program).output == own.output
+        findings = [finding for finding in document["findings"] if finding["file"] == str(program)]
+        check_program(path, program, {"findings": findings}, own.ops_by_line)
+
+
+def check_program(path, program, document, ops_by_line):
+    assert bool(errors(document)) == path.stem.startswith("bloat")
     assert sorted(finding["line"] for finding in errors(document)) == marked(path, "BLOAT")
 
-    counts = {int(line): n for line, n in json.loads(Path("counts.json").read_text()).items()}
+    counts = {int(line): count for line, count in ops_by_line.items()}
     recorded = query(
-        """SELECT line, sum(count) FROM births JOIN sites ON sites.id = births.site
-           JOIN graphs ON graphs.id = graph
-           WHERE unit = 'nodes' AND NOT is_function GROUP BY line"""
+        f"""SELECT line, sum(count) FROM births JOIN sites ON sites.id = births.site
+            JOIN graphs ON graphs.id = graph JOIN processes ON processes.id = process
+            WHERE unit = 'nodes' AND NOT is_function AND pid = {account_of(program).pid}
+            GROUP BY line"""
     )
     assert dict(recorded) == counts
-    assert document["totals"]["nodes"] == sum(counts.values())
     for finding in document["findings"]:
-        assert finding["file"] == str(program)
         if finding["kind"] in ("growth", "late"):
             assert finding["added"] == counts[finding["line"]] == sum(finding["ops"].values())
 
