@@ -46,5 +46,6 @@ class Memory(Case):
         self.assertEqual(list(errors), [("outputs", line_marked("until-it-dies"))])
         (kept,) = (finding["kept_bytes"] for finding in errors.values())
         self.figures["kept_bytes"] = kept
-        self.assertTrue(0.7 < kept / 2**30 <= 1, kept)
+        each = 4 * 16384 * (256 + 256 + 1)  # the input, the hidden layer and the output
+        self.assertAlmostEqual(kept, each * int(result.stdout.split()[-1]), delta=each)
         self.assertIn("out-of-memory", [finding["kind"] for finding in report["findings"]])

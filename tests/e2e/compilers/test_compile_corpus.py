@@ -48,20 +48,20 @@ JAX_LIBRARIES = {
 }
 DYNAMO = {
     "accumulated_limit": ("churn", "argument name *value*'layer 4'", "tensor"),
-    "after_graph_break": ("churn", "argument labels?'name'? of forward *'xxxxxxx'", "tensor"),
+    "after_graph_break": ("churn", "argument labels?'name'? of forward *'xxxxxxxx'", "tensor"),
     "backend_per_call": ("churn", "the backend of forward is a new object*", "backend once"),
     "class_per_batch": ("churn", "argument batch *class Batch is defined anew*", "class once"),
     "feature_dict": ("churn", "argument features of total changed length*", "its form"),
-    "fullgraph_falls_back": ("churn", "argument name *value*'request 7'", "tensor"),
+    "fullgraph_falls_back": ("churn", "argument name *value*'request 8'", "tensor"),
     "generated_code": ("churn", "<lambda> is *new *object*", "compile it once"),
-    "global_tag": ("churn", "the global tag*value*'run-6' -> 'run-7'", "tensor"),
-    "growing_list": ("churn", "argument states of attend changed length*7 -> 8", "its form"),
-    "limit_hit_at_evaluation": ("churn", "8 Block modules share the cache*", "recompile_limit"),
-    "module_attribute": ("churn", "self.phase in Net.forward changed value*'epoch 7'", "tensor"),
+    "global_tag": ("churn", "the global tag*value*'run-7' -> 'run-8'", "tensor"),
+    "growing_list": ("churn", "argument states of attend changed length*8 -> 9", "its form"),
+    "limit_hit_at_evaluation": ("churn", "8 modules share the cache of Block.*", "recompile_limit"),
+    "module_attribute": ("churn", "self.phase in Net.forward changed value*'epoch 8'", "tensor"),
     "raised_limit": ("growth", "argument step of decay changed value*10 -> 11", "tensor"),
     "reset_per_step": ("churn", "forward is compiled from scratch*reset()*", "do not reset"),
-    "static_shapes": ("churn", "argument tokens *shape*(2, 9) -> (2, 10)", "dynamic=True"),
-    "step_label": ("churn", "argument label *value*'step-6' -> 'step-7'", "tensor"),
+    "static_shapes": ("churn", "argument tokens *shape*(2, 10) -> (2, 11)", "dynamic=True"),
+    "step_label": ("churn", "argument label *value*'step-7' -> 'step-8'", "tensor"),
 }
 ITERATIONS = {"bloat_boolean_mask": 10}  # where one call compiles several ops
 

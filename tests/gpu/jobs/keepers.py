@@ -84,6 +84,7 @@ if "until-it-dies" in sys.argv:
     limit_memory()
     while True:
         outputs.append(model(batch(16384)))  # until-it-dies
+        print(len(outputs), flush=True)
 
 for step in train, recompute, predict, score, penalize:
     before = allocated()
