@@ -45,7 +45,7 @@ test-conda-tensorflow: conda-tools $(call pythons_of,tf219 tf114)
 
 test-conda-torch: conda-tools $(call pythons_of,torch24 torch29 torch214)
 	for version in torch24 torch29 torch214; do \
-	    $(PYTEST) -m 'torch and not wheel' --python=build/conda/$$version/bin/python || exit 1; \
+	    $(PYTEST) -m 'torch and not wheel and not jax' --python=build/conda/$$version/bin/python || exit 1; \
 	done
 
 test-conda-jax: conda-tools $(call pythons_of,jax04)
