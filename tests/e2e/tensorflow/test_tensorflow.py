@@ -207,3 +207,18 @@ def test_a_traced_function_beside_a_session_is_judged_or_else_doubted(python):
 def test_merely_importing_it_is_no_reason_to_doubt(python):
     source = program(f"\nimport os; os.system('{BUILD}/examples/lr_decay fixed')")
     assert watch(python, source)[1]["verdict"] == "clean"
+
+
+def test_the_profile_counts_each_name_scope_with_its_children(python):
+    source = program("""
+        x = tf.placeholder(tf.float32, [2])
+        with tf.name_scope("encoder"):
+            hidden = tf.tanh(x)
+            with tf.name_scope("head"):
+                y = tf.exp(tf.negative(hidden))
+        with tf.Session() as sess:
+            sess.run(y, {x: [1, 2]})
+        """)
+    _, document = watch(python, source)
+    nodes = {scope["path"]: scope["nodes"] for scope in document["profile"]["modules"]}
+    assert nodes == {"": 3, "encoder": 3, "encoder/head": 2}  # the placeholder has no scope
