@@ -4,7 +4,11 @@
 
 #include "report/analysis/findings.h"
 
-typedef TABLE(finding *) leaders;
+/* For each cause, the finding that stands for it. */
+typedef struct leaders {
+    TABLE(finding *) by_cause;
+    map mentioned; /* a set of causes, each paired with a line that its leader refers to */
+} leaders;
 
 /* A path or a function's name is about some lines, but an id is about a note and all that it stands
  * for. */
@@ -13,33 +17,43 @@ static bool is_suppressed_by_id(const finding *found)
     return strcasecmp(found->suppressed_by, found->id) == 0;
 }
 
-static void refer_to(finding *leader, const finding *note)
+/* Returns whether this is the line's first mention for that cause. */
+static bool mention(leaders *all, uint64_t cause_key, const frame *location)
 {
-    each (other, leader->related)
-        if (frame_line_key(other->location) == frame_line_key(note->location))
-            return;
-    push(leader->related, {"same-cause", note->location, note->added});
+    uint64_t key = key_pair(cause_key, frame_line_key(location));
+    bool is_first = map_get(&all->mentioned, key) == 0;
+    map_put(&all->mentioned, key, 1);
+    return is_first;
+}
+
+static void lead_if_first(leaders *all, finding *found)
+{
+    if (found->cause_key == 0 || *table_get(all->by_cause, found->cause_key, found) != found)
+        return;
+    each (other, found->related)
+        mention(all, found->cause_key, other->location);
 }
 
 void fold_notes(report *result)
 {
-    leaders by_cause = {0};
+    leaders all = {0};
     each (found, result->suppressed)
-        if (found->cause_key != 0 && is_suppressed_by_id(found))
-            table_get(by_cause, found->cause_key, found);
+        if (is_suppressed_by_id(found))
+            lead_if_first(&all, found);
     size_t kept = 0;
     each (found, result->findings) {
-        finding **leader = found->is_error ? NULL : table_find(by_cause, found->cause_key);
+        finding **leader = found->is_error ? NULL : table_find(all.by_cause, found->cause_key);
         if (leader != NULL) {
-            refer_to(*leader, found);
+            if (mention(&all, found->cause_key, found->location))
+                push((*leader)->related, {"same-cause", found->location, found->added});
             push(result->folded, *found);
             continue;
         }
         finding *place = &result->findings.items[kept++];
         *place = *found;
-        if (place->cause_key != 0)
-            table_get(by_cause, place->cause_key, place);
+        lead_if_first(&all, place);
     }
     result->findings.count = kept;
-    table_free(by_cause);
+    table_free(all.by_cause);
+    map_free(&all.mentioned);
 }

@@ -67,5 +67,6 @@ def memray():
 def benchmarks():
     yield sites("miniflow")
     yield sites("torch")
+    yield sites("leaking")
     yield "a large argument", large_argument
     yield "memray", memray

@@ -12,6 +12,14 @@ enum {
     MOST_FORWARD_LINES = 8
 };
 
+/* The autograd nodes that one line has made, under any caller. */
+typedef struct line_total {
+    int64_t added;
+    op_counts ops;
+} line_total;
+
+typedef TABLE(line_total) line_totals;
+
 static uint64_t line_of(analysis_context *context, int64_t site)
 {
     return frame_line_key(site_location(&context->sites, site));
@@ -118,16 +126,29 @@ static void weigh_nodes(finding *found, analysis_context *context, const kept_gr
     table_free(lines);
 }
 
-static void count_added(finding *found, analysis_context *context, const frame *creating)
+static line_totals sum_by_line(analysis_context *context)
 {
     const history *past = &context->past;
-    each (at_site, past->additions)
-        if (equals(past->graphs.items[at_site->graph].unit, AUTOGRAD_UNIT) &&
-            line_of(context, at_site->site) == frame_line_key(creating)) {
-            found->added += at_site->added;
-            each (op, at_site->ops)
-                op_counts_add(&found->ops, op->op, op->count);
-        }
+    line_totals lines = {0};
+    each (at_site, past->additions) {
+        if (!equals(past->graphs.items[at_site->graph].unit, AUTOGRAD_UNIT))
+            continue;
+        line_total *total = table_get(lines, line_of(context, at_site->site), {0});
+        total->added += at_site->added;
+        each (op, at_site->ops)
+            op_counts_add(&total->ops, op->op, op->count);
+    }
+    return lines;
+}
+
+static void count_added(finding *found, const line_totals *lines, const frame *creating)
+{
+    const line_total *total = table_find(*lines, frame_line_key(creating));
+    if (total == NULL)
+        return;
+    found->added += total->added;
+    each (op, total->ops)
+        op_counts_add(&found->ops, op->op, op->count);
 }
 
 static bool makes(const finding *found, const char *op)
@@ -208,7 +229,8 @@ static site_view blamed_site(const kept_graph_list *list, const retained_group *
     return blamed;
 }
 
-static finding describe(const kept_graph_list *list, const kept_graph *kept, pool *memory)
+static finding describe(const kept_graph_list *list, const kept_graph *kept,
+                        const line_totals *lines, pool *memory)
 {
     analysis_context *context = list->context;
     const retained_group *main = kept->groups.items[0];
@@ -222,7 +244,7 @@ static finding describe(const kept_graph_list *list, const kept_graph *kept, poo
         const frame *creating = creating_site(context, list->sites, (*group)->retainer).location;
         push(found.former_locations, creating != NULL ? creating : &unknown_frame);
     }
-    count_added(&found, context, found.former_locations.items[0]);
+    count_added(&found, lines, found.former_locations.items[0]);
     keeping how = how_it_is_kept(&found, list->sites, kept);
     weigh_nodes(&found, context, kept);
     describe_keeping(&found, context, list->tensors, &how, growth, memory);
@@ -261,10 +283,14 @@ void kept_graphs_add(kept_graph_list *list, const retained_group *group)
 void kept_graphs_report(kept_graph_list *list, report *result)
 {
     findings found = {0};
+    line_totals lines = sum_by_line(list->context);
     each (kept, list->kept) {
-        push(found, describe(list, kept, &result->memory))->ranks = kept->ranks;
+        push(found, describe(list, kept, &lines, &result->memory))->ranks = kept->ranks;
         free(kept->groups.items);
     }
     add_folded_by_line(&found, result);
+    each (total, lines)
+        free(total->ops.items);
+    table_free(lines);
     table_free(list->kept);
 }

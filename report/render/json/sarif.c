@@ -8,6 +8,12 @@
 #include "report/render/wording/remarks.h"
 #include "report/version.h"
 
+enum {
+    /* GitHub shows 100 locations of a result, and refuses the file past 1,000. This leaves room for
+     * the blamed line and its loop. */
+    MOST_RELATED = 98
+};
+
 /* Square brackets would make a link, and braces a placeholder. */
 static const char *escaped(phrase_context *words, const char *text)
 {
@@ -95,8 +101,13 @@ static cJSON *add_result(cJSON *results, phrase_context *words, const finding *f
     const char *text = escaped(words, phrase_finding(words, found));
     if (shown_loop(found) != NULL)
         text = PHRASE("%s%s", text, add_related(related, words, found->loop, "loop"));
-    each (other, found->related)
+    for (size_t i = 0; i < found->related.count && i < MOST_RELATED; i++) {
+        const related_frame *other = &found->related.items[i];
         text = PHRASE("%s%s", text, add_related(related, words, other->location, other->role));
+    }
+    if (found->related.count > MOST_RELATED)
+        text = PHRASE("%s\nand %zu more in the JSON report", text,
+                      found->related.count - MOST_RELATED);
     add_message(object, "message", text);
     return object;
 }

@@ -74,6 +74,16 @@ def test_a_sarif_message_has_links_to_its_related_lines_and_no_other_markup():
     assert result["message"]["text"].endswith("\nloop: [{{0}}\\[a\\](2).py:2](1)")
 
 
+def test_a_sarif_result_has_no_more_locations_than_github_shows():
+    job = "from miniflow_binding import *\nrun(one)\n" + "run(add(one, one))\n" * 1200
+    _, document = watch(sys.executable, write("job.py", job))
+    (note,) = document["findings"]
+    assert [other["line"] for other in note["related"]] == list(range(4, 1203))
+    (result,) = json.loads(rendered("sarif"))["runs"][0]["results"]
+    assert len(result["relatedLocations"]) == 98
+    assert result["message"]["text"].endswith("\nand 1101 more in the JSON report")
+
+
 def test_junit_has_a_case_for_each_finding(job):
     (suite,) = junitparser.JUnitXml.fromstring(rendered("junit", *GATE).encode())
     outcomes = [[type(result).__name__ for result in case.result] for case in suite]
