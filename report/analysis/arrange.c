@@ -74,15 +74,32 @@ static bool is_error_in_loop(const finding *found)
     return found->is_error && found->loop != NULL && found->kind != KIND_BUDGET;
 }
 
-static void relate(finding *found, const findings *list)
+typedef ARRAY(finding *) loop_errors;
+
+static void relate(finding *found, const loop_errors *errors)
 {
-    each (other, *list) {
-        if (!is_error_in_loop(found) || !other->is_error || found->related.count == MOST_RELATED)
+    each (other, *errors) {
+        if (found->related.count >= MOST_RELATED)
             return;
-        if (frame_line_key(other->location) != frame_line_key(found->location) &&
-            is_error_in_loop(other) && frame_line_key(other->loop) == frame_line_key(found->loop))
-            push(found->related, {"same-loop", other->location, UNKNOWN});
+        if (frame_line_key((*other)->location) != frame_line_key(found->location))
+            push(found->related, {"same-loop", (*other)->location, UNKNOWN});
     }
+}
+
+static void relate_within_loops(findings *list)
+{
+    TABLE(loop_errors) loops = {0};
+    each (found, *list)
+        if (is_error_in_loop(found)) {
+            loop_errors *errors = table_get(loops, frame_line_key(found->loop), {0});
+            push(*errors, found);
+        }
+    each (errors, loops) {
+        each (found, *errors)
+            relate(*found, errors);
+        free(errors->items);
+    }
+    table_free(loops);
 }
 
 static const char *hint_for(const frame *location, pool *memory)
@@ -100,9 +117,9 @@ static const char *hint_for(const frame *location, pool *memory)
 static void arrange(findings *list, pool *memory)
 {
     sort(*list, by_importance);
+    relate_within_loops(list);
     each (found, *list) {
         sort(found->ops, by_count);
-        relate(found, list);
         const char *hint = hint_for(found->location, memory);
         found->hint = hint != NULL ? hint : found->hint;
     }
