@@ -138,6 +138,7 @@ typedef enum gb_record_kind {
     GB_RECORD_STORE,
     GB_RECORD_BIRTH_WITH_CAUSE,
     GB_RECORD_FALLBACK,
+    GB_RECORD_CELL_FRAME,
     GB_RECORD_KINDS
 } gb_record_kind;
 
@@ -146,7 +147,7 @@ typedef struct gb_source_record {
     uint64_t key;
 } gb_source_record;
 
-/* Tail: file, function. */
+/* Tail: file, function. In a GB_RECORD_CELL_FRAME: the cell's name, function, its code's file. */
 typedef struct gb_python_frame_record {
     uint64_t key;
     uint64_t source; /* 0 if the source is in the file, or nowhere */

@@ -43,6 +43,15 @@ static uint64_t define_source(gb_code_info *info, const char *file, bool is_exec
     return source;
 }
 
+static bool record_frame(gb_python_frame_record record, gb_python_location at)
+{
+    gb_cell_name cell = gb_notebook_cell(at.file);
+    if (cell.text[0] != '\0' && record.line > 0)
+        return GB_LOG(GB_RECORD_CELL_FRAME, GB_BODY(record), gb_text(cell.text),
+                      gb_text(at.function), gb_text(at.file));
+    return GB_LOG(GB_RECORD_PYTHON_FRAME, GB_BODY(record), gb_text(at.file), gb_text(at.function));
+}
+
 /* Returns the frame's key, or 0 if the spool is full. */
 static uint64_t define_frame(gb_python_location at, gb_code_info *info, bool is_outermost)
 {
@@ -55,9 +64,7 @@ static uint64_t define_frame(gb_python_location at, gb_code_info *info, bool is_
     if (gb_is_defined(record.key))
         return record.key;
     record.source = define_source(info, at.file, is_exec);
-    gb_cell_name cell = gb_notebook_cell(at.file);
-    const char *file = cell.text[0] != '\0' ? cell.text : at.file;
-    if (!GB_LOG(GB_RECORD_PYTHON_FRAME, GB_BODY(record), gb_text(file), gb_text(at.function)))
+    if (!record_frame(record, at))
         return 0;
     gb_mark_defined(record.key);
     return record.key;

@@ -98,11 +98,9 @@ static bool path_matches(const char *pattern, const frame *location)
     return result;
 }
 
-bool ignore_matches(const char *pattern, const finding *found)
+static bool location_matches(const char *pattern, const frame *location)
 {
-    const frame *location = found->location;
-    if (strcasecmp(pattern, found->id) == 0 || glob_matches(pattern, location->function) ||
-        path_matches(pattern, location))
+    if (glob_matches(pattern, location->function) || path_matches(pattern, location))
         return true;
     const char *colon = strchr(pattern, ':');
     if (colon == NULL)
@@ -114,6 +112,13 @@ bool ignore_matches(const char *pattern, const finding *found)
          equals(colon + 1, pool_format(&memory, "%" PRId64, location->line)));
     pool_free(&memory);
     return result;
+}
+
+bool ignore_matches(const char *pattern, const finding *found)
+{
+    frame compiled = frame_as_compiled(found->location);
+    return strcasecmp(pattern, found->id) == 0 || location_matches(pattern, found->location) ||
+           location_matches(pattern, &compiled);
 }
 
 void ignore_free(ignore_file *file)

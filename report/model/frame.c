@@ -16,6 +16,16 @@ const char *frame_path(const frame *location)
     return location->module != NULL ? location->module : "?";
 }
 
+frame frame_as_compiled(const frame *location)
+{
+    frame compiled = *location;
+    if (starts_with(location->file, "<cell ") && location->module != NULL) {
+        compiled.file = location->module;
+        compiled.short_file = NULL;
+    }
+    return compiled;
+}
+
 uint64_t frame_line_key(const frame *location)
 {
     if (location->line > 0)
@@ -34,13 +44,15 @@ static uint64_t key_valid_text(uint64_t key, const char *text)
 
 uint64_t frame_function_key(const frame *location)
 {
-    return key_valid_text(key_valid_text(0, basename(frame_path(location))), location->function);
+    frame compiled = frame_as_compiled(location);
+    return key_valid_text(key_valid_text(0, basename(frame_path(&compiled))), location->function);
 }
 
 uint64_t frame_identity(const frame *location)
 {
     const char *source = location->source != NULL ? location->source : "";
-    bool is_python = ends_with(frame_path(location), ".py");
+    frame compiled = frame_as_compiled(location);
+    bool is_python = ends_with(frame_path(&compiled), ".py");
     char *code = allocate(strlen(source) + 1), *end = code, quote = '\0';
     for (; *source != '\0'; source++) {
         bool is_comment = *source == '#' ||

@@ -35,6 +35,11 @@ extern const frame unknown_frame;
 /* Returns the frame's short file name, else its file, else its module, else "?". */
 const char *frame_path(const frame *location);
 
+/* Returns the frame with a notebook cell's name replaced by the file of its code, which the cell
+ * then has as its module. That is a hash of the cell's text, so it stays when the cell is run
+ * again. Ids, baselines and ignore files use it. */
+frame frame_as_compiled(const frame *location);
+
 /* Returns a key that is equal for frames at the same line, or at the same address if they have no
  * line. */
 uint64_t frame_line_key(const frame *location);

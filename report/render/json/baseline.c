@@ -15,12 +15,10 @@ typedef struct entry {
 
 static entry entry_for(const graph_line *line)
 {
-    const frame *location = line->location;
-    return (entry){
-        {location->short_file != NULL ? location->short_file : basename(frame_path(location)),
-         location->function,
-         location->source != NULL ? location->source + strspn(location->source, " \t") : NULL},
-        line->count};
+    frame at = frame_as_compiled(line->location);
+    return (entry){{at.short_file != NULL ? at.short_file : basename(frame_path(&at)), at.function,
+                    at.source != NULL ? at.source + strspn(at.source, " \t") : NULL},
+                   line->count};
 }
 
 static int by_text(const void *left_entry, const void *right_entry)

@@ -13,7 +13,8 @@ static bool on_source(const event *it)
 
 static bool on_python_frame(const event *it)
 {
-    store_python_frame(&it->state->stacks, it->from, it->body, it->texts[0], it->texts[1]);
+    store_python_frame(&it->state->stacks, it->from, it->body, it->texts[0], it->texts[1],
+                       it->texts[2]);
     return true;
 }
 
@@ -188,6 +189,7 @@ static const struct layout {
 } layouts[GB_RECORD_KINDS] = {
     [GB_RECORD_SOURCE] = {on_source, sizeof(gb_source_record), 1, false},
     [GB_RECORD_PYTHON_FRAME] = {on_python_frame, sizeof(gb_python_frame_record), 2, false},
+    [GB_RECORD_CELL_FRAME] = {on_python_frame, sizeof(gb_python_frame_record), 3, false},
     [GB_RECORD_NATIVE_FRAME] = {on_native_frame, sizeof(gb_native_frame_record), 2, false},
     [GB_RECORD_SITE] = {on_site, sizeof(gb_site_record), 0, true},
     [GB_RECORD_GRAPH] = {on_graph, sizeof(gb_graph_record), 2, true},

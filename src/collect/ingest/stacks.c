@@ -13,7 +13,7 @@
 typedef struct resolved_frame {
     const char *origin;
     symbol location;
-    const char *module; /* NULL for Python */
+    const char *module; /* NULL for Python, except in a notebook's cell */
     uint64_t source;    /* the key of its text in the capture, or 0 if that is in a file */
 } resolved_frame;
 
@@ -95,13 +95,14 @@ static const char *locate(const char *file, const char *const directories[2], ch
 }
 
 void store_python_frame(stack_writer *writer, const recorded_process *from,
-                        const gb_python_frame_record *frame, const char *file, const char *function)
+                        const gb_python_frame_record *frame, const char *file, const char *function,
+                        const char *code_file)
 {
     char path[PATH_MAX];
     file = locate(file, (const char *[]){from->directory, writer->job_directory}, path);
     resolved_frame resolved = {python_origin(file),
                                {function, file, (int)(frame->line & INT_MAX), 0},
-                               NULL,
+                               code_file,
                                frame->source};
     /* Code made by exec, such as a dataclass's methods, has no line that anyone could change. */
     if (frame->source == 0 && equals(file, "<string>"))

@@ -30,10 +30,11 @@ typedef struct stack_writer {
     indexed_source stored; /* the last source that came from the capture, and not from a file */
 } stack_writer;
 
-/* A relative `file` is sought in the process's directory, and then in the job's. */
+/* A relative `file` is sought in the process's directory, and then in the job's. `code_file` is
+ * NULL unless `file` names a notebook's cell. */
 void store_python_frame(stack_writer *writer, const recorded_process *from,
-                        const gb_python_frame_record *frame, const char *file,
-                        const char *function);
+                        const gb_python_frame_record *frame, const char *file, const char *function,
+                        const char *code_file);
 
 void store_native_frame(stack_writer *writer, const recorded_process *from,
                         const gb_native_frame_record *frame, const char *module,

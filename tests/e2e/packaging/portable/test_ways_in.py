@@ -100,6 +100,22 @@ def test_a_cells_report_is_inline_and_names_the_cell(command, python):
     assert (finding["file"], finding["source"].split()[0]) == ("<cell In[2]>", "kept.append(loss)")
 
 
+SUMMING_CELLS = [
+    "import torch\nm=torch.nn.Linear(4,1)",
+    "total=0\nfor i in range(200):\n    loss=m(torch.ones(4)).sum()\n"
+    "    loss.backward()\n    total+=loss\n",
+]
+
+
+def test_a_cells_finding_keeps_its_released_id_and_file_whatever_the_cells_number(command, python):
+    cells = json.dumps(["pass", *SUMMING_CELLS])
+    output_of(command, "run", "--", python, "-c", RUN_NOTEBOOK, cells)
+    (finding,) = report()["findings"]
+    assert (finding["file"], finding["id"]) == ("<cell In[3]>", "d77021de")
+    for pattern in "d77021de", "1796490554.py:5", "ipykernel_*/":
+        assert report("--ignore", write("ignore", pattern))["verdict"] == "clean"
+
+
 LONG_JOB = """\
 import hashlib, os, sys, torch
 torch.manual_seed(0)
