@@ -57,10 +57,17 @@ $(BUILD)/objects/command/%.o: %.c | has-packages
 # -fexceptions, so that cleanups run when a C++ exception passes through a hook.
 $(BUILD)/objects/probe/%.o: %.c | has-packages
 	@mkdir -p $(@D)
-	$(COMPILE) -fPIC -fvisibility=hidden -fexceptions -fdata-sections \
+	$(COMPILE) -fPIC -fvisibility=hidden -fexceptions -fdata-sections $(INLINING) \
 	    -include probes/loader/old_glibc.h -c $< -o $@
 
 $(call objects_of,probe,$(PROBE_SOURCES)): probes/loader/old_glibc.h
+
+# What PyTorch's hooks call at every op is optimised as one unit, so that GB_HOT can inline it. The
+# rest cannot be: GCC would merge the constructors, and pass them no arguments.
+HOT_SOURCES := $(filter-out %/observers.c %/self_test.c,$(filter probes/pytorch/%,$(PROBE_SOURCES))) \
+               $(addprefix probes/,base/index.c base/address_index.c base/slab.c base/small_vector.c \
+                                   holders/stores.c stacks/python.c stacks/python_frames.c)
+$(call objects_of,probe,$(HOT_SOURCES)): INLINING := -flto -fno-plt
 
 # A damaged capture can hold any number, and sums of them must stay defined.
 $(BUILD)/objects/command/%.o build/objects/unit/report/%.o build/objects/unit/src/%.o: LANGUAGE += -fwrapv
@@ -92,7 +99,8 @@ include probes/loader/old_glibc.mk
 # The hooks must have no symbol version, or they would not bind to TensorFlow's.
 $(PROBE): $(call objects_of,probe,$(PROBE_SOURCES)) $(GLIBC_STUBS)
 	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) -shared -Wl,-z,defs,-z,nodelete,-soname,$(@F) $(COMPACT) $^ -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) -flto -flto-partition=one -shared \
+	    -Wl,-z,defs,-z,nodelete,-soname,$(@F) $(COMPACT) $^ -o $@
 
 include scripts/cuda.mk
 include probes/gpu/cupti/cupti.mk

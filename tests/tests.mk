@@ -13,7 +13,7 @@ PYTEST := $(TOOLS)/bin/pytest -q --numprocesses=$(WORKERS) --dist=worksteal
 UNIT := build/tests/unit
 UNIT_SOURCES := $(call sources_in,tests/unit) $(filter-out src/main.c,$(COMMAND_SOURCES)) \
                 $(RUNTIME_SOURCES) probes/tensorflow/protobuf.c probes/base/handles.c \
-                probes/pytorch/growth.c
+                probes/base/address_index.c probes/base/slab.c probes/pytorch/growth.c
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 build/objects/unit/%.o: %.c | has-packages

@@ -16,6 +16,17 @@
  */
 #define GB_EARLY __attribute__((section(".data")))
 
+/* A hook that runs at every op finds the processor's caches and predictors full of the framework's
+ * code. So it pays for each jump that it takes and each page that it touches, far more than for
+ * its instructions. */
+#define GB_FLAT __attribute__((flatten, noinline)) /* all that it calls is inlined */
+#define GB_HOT GB_FLAT __attribute__((hot))        /* and it lies beside the other hot ones */
+#define GB_HOT_DATA __attribute__((section(".data.hot")))
+#define GB_NOINLINE __attribute__((noinline))
+#define GB_COLD GB_NOINLINE __attribute__((cold)) /* the way to it is moved aside too */
+#define gb_likely(condition) __builtin_expect(!!(condition), true)
+#define gb_unlikely(condition) __builtin_expect(!!(condition), false)
+
 static inline void gb_restore_errno(const int *saved)
 {
     errno = *saved;

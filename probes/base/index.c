@@ -2,21 +2,23 @@
 
 #include <stdlib.h>
 
+#include "probes/base/guest.h"
 #include "probes/spool/hash.h"
 
 enum {
     FIRST_SLOTS = 64
 };
 
+/* Fibonacci hashing: the product's upper half depends on all of an address's lower bits. */
 static size_t home_of(const word_index *index, uintptr_t key)
 {
-    return gb_hash(0, key) & index->mask;
+    return (key * GB_HASH_FACTOR >> 32) & index->mask;
 }
 
 static struct index_slot *slot_for(const word_index *index, uintptr_t key)
 {
     size_t at = home_of(index, key);
-    while (index->slots[at].key != key && index->slots[at].key != 0)
+    while (gb_unlikely(index->slots[at].key != key) && index->slots[at].key != 0)
         at = (at + 1) & index->mask;
     return &index->slots[at];
 }
@@ -26,8 +28,9 @@ void *index_get(const word_index *index, uintptr_t key)
     return index->slots != NULL ? slot_for(index, key)->value : NULL;
 }
 
-static bool grow(word_index *index)
+GB_COLD static bool grow(word_index *index)
 {
+    GB_KEEP_ERRNO;
     size_t before = index->slots != NULL ? index->mask + 1 : 0;
     size_t after = before > 0 ? 2 * before : FIRST_SLOTS;
     word_index larger = {calloc(after, sizeof *larger.slots), after - 1, index->count};
@@ -43,7 +46,7 @@ static bool grow(word_index *index)
 
 bool index_put(word_index *index, uintptr_t key, void *value)
 {
-    if ((index->slots == NULL || 2 * index->count >= index->mask) && !grow(index))
+    if (2 * index->count >= index->mask && !grow(index))
         return false;
     struct index_slot *slot = slot_for(index, key);
     index->count += slot->key == 0;

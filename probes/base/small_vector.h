@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "probes/base/guest.h"
+
 enum {
     SMALL_VECTOR_INLINE = 2
 };
@@ -20,7 +22,7 @@ typedef struct small_vector {
 
 static inline void **small_vector_items(small_vector *list)
 {
-    return list->count <= SMALL_VECTOR_INLINE ? list->inline_items : list->heap_items;
+    return gb_likely(list->count <= SMALL_VECTOR_INLINE) ? list->inline_items : list->heap_items;
 }
 
 /* Returns false if memory ran out. */

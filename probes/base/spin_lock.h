@@ -7,6 +7,8 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+#include "probes/base/guest.h"
+
 typedef _Atomic bool spin_lock;
 
 static inline bool spin_try_lock(spin_lock *lock)
@@ -14,7 +16,7 @@ static inline bool spin_try_lock(spin_lock *lock)
     return !atomic_exchange_explicit(lock, true, memory_order_acquire);
 }
 
-void spin_wait_for_lock(spin_lock *lock);
+GB_COLD void spin_wait_for_lock(spin_lock *lock);
 
 static inline void spin_take_lock(spin_lock *lock)
 {

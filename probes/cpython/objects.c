@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "probes/base/guest.h"
+#include "probes/base/strings.h"
 
 static GB_THREAD_LOCAL py_scope *innermost;
 
@@ -216,6 +217,14 @@ const char *py_frame_file(py_object *frame)
 const char *py_frame_function(py_object *frame)
 {
     return code_text(frame, "co_name");
+}
+
+size_t py_count_import_frames(void)
+{
+    size_t count = 0;
+    for (py_object *frame = py_top_frame(); frame != NULL; frame = py_outer_frame(frame))
+        count += starts_with(py_frame_file(frame), "<frozen importlib");
+    return count;
 }
 
 py_object *py_local(py_object *frame, const char *name)

@@ -71,6 +71,9 @@ py_object *py_outer_frame(py_object *frame);
 const char *py_frame_file(py_object *frame);
 const char *py_frame_function(py_object *frame);
 
+/* How many of the calling thread's frames are importlib's. */
+size_t py_count_import_frames(void);
+
 /* Before 3.13, the frame then keeps its variables' present values alive until it returns. */
 py_object *py_local(py_object *frame, const char *name);
 

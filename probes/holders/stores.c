@@ -13,6 +13,7 @@ enum {
     MOST_WATCHES = 48,
     MOST_STORES = 64,
     MOST_EVENTS = 1000 * 1000,
+    EVENTS_PER_IMPORT_CHECK = 8192,
     MOST_STARTS = 32,
     MOST_VAIN_CHANGES = 1000,
 
@@ -35,9 +36,10 @@ typedef struct store {
 } store;
 
 static watch watches[MOST_WATCHES];
-static _Atomic size_t watch_count;
+static GB_HOT_DATA _Atomic size_t watch_count;
 static store stores[MOST_STORES];
 static size_t store_count, events, starts;
+static size_t import_frames; /* when tracing began */
 static bool has_line_stored;
 
 static void end_watch(watch *one)
@@ -144,6 +146,20 @@ static bool is_end_of_program(const trace_event *event)
            strcmp(py_frame_function(event->finished), "<module>") == 0;
 }
 
+static size_t count_import_frames(void)
+{
+    PY_SCOPE(scope);
+    return py_scope_open(&scope) ? py_count_import_frames() : 0;
+}
+
+/* A library may import a large one on first use, as backward() does SymPy. Tracing that would be
+ * slow and in vain, and a later search starts again. */
+static bool has_gone_on_too_long(void)
+{
+    return ++events == MOST_EVENTS ||
+           (events % EVENTS_PER_IMPORT_CHECK == 0 && count_import_frames() > import_frames);
+}
+
 static void on_event(const trace_event *event)
 {
     GB_KEEP_ERRNO;
@@ -157,7 +173,7 @@ static void on_event(const trace_event *event)
     }
     if (event->is_line_done && event->frame != NULL)
         count_idle_run(event);
-    if (open == 0 || ++events == MOST_EVENTS || is_end_of_program(event))
+    if (open == 0 || has_gone_on_too_long() || is_end_of_program(event))
         stores_stop();
 }
 
@@ -166,6 +182,7 @@ void stores_start(void)
     if (watch_count == 0)
         return;
     starts++;
+    import_frames = count_import_frames();
     if (!tracer_start(on_event))
         stores_stop();
 }

@@ -5,16 +5,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "probes/base/guest.h"
 #include "probes/loader/imports.h"
 #include "probes/loader/modules.h"
-#include "probes/spool/hash.h"
 
 enum {
     TENSOR_STORAGE = 16, /* in TensorImpl */
     TENSOR_AUTOGRAD = 24,
     STORAGE_DATA = 16, /* in StorageImpl */
     STORAGE_SIZE = 48,
-    TYPE_SLOTS = 4096, /* PyTorch has about 700 */
+    MOST_TYPES = 2048, /* PyTorch has about 700 */
+    TYPE_SLOTS = 2 * MOST_TYPES,
 };
 
 /* Nodes were owned by std::shared_ptr at first, and later by c10::intrusive_ptr. */
@@ -34,16 +35,16 @@ typedef struct type_info {
     const struct type_info *base;
 } type_info;
 
-static struct layout layout;
-static uint64_t (*peek_sequence_number)(void);
+static GB_HOT_DATA struct layout layout;
 static const torch_node *(*grad_fn_of)(const torch_tensor *const *tensor);
 static int64_t (*count_elements)(const torch_tensor *tensor);
 static py_object *const *tensor_class;
-static void (*note_death)(const torch_node *node);
+static GB_HOT_DATA void (*note_death)(const torch_node *node);
 
 /* Only ever added to, so that a dying node finds its destructor with no lock. */
-static node_type types[TYPE_SLOTS];
-static size_t type_count;
+static node_type types[MOST_TYPES];               /* the first stands for none */
+static _Atomic uint16_t type_numbers[TYPE_SLOTS]; /* a hash table, by vtable */
+static uint16_t type_count = 1;
 
 /* A base that does not start its class, as one with no vtable cannot, is listed a word later. */
 static const char *name_of_base(const type_info *type)
@@ -58,12 +59,11 @@ static const char *name_of_base(const type_info *type)
 bool torch_learn_layout(void (*on_death)(const torch_node *node))
 {
     const type_info *node = gb_find_symbol("_ZTI" TORCH_NODE_TYPE);
-    peek_sequence_number = gb_find_symbol(TORCH_SEQUENCE_NUMBER);
     grad_fn_of = gb_find_symbol("_ZN5torch8autograd4impl14grad_fn_unsafeERKN2at6TensorE");
     count_elements = gb_find_symbol("_ZNK3c1010TensorImpl12numel_customEv");
     tensor_class = gb_find_symbol("THPVariableClass");
     note_death = on_death;
-    if (node == NULL || peek_sequence_number == NULL || grad_fn_of == NULL)
+    if (node == NULL || grad_fn_of == NULL)
         return false;
     for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++)
         if (strstr(name_of_base(node), layouts[i].base) != NULL)
@@ -76,25 +76,30 @@ static void **vtable_of(const torch_node *node)
     return *(void **const *)node;
 }
 
-static node_type *slot_for(const void *vtable)
+static _Atomic uint16_t *slot_for(const void *vtable)
 {
-    size_t index = gb_hash(0, (uintptr_t)vtable) % TYPE_SLOTS;
-    while (types[index].vtable != vtable && types[index].vtable != NULL)
-        index = (index + 1) % TYPE_SLOTS;
-    return &types[index];
+    size_t at = (uintptr_t)vtable / sizeof(void *) % TYPE_SLOTS;
+    while (gb_unlikely(types[type_numbers[at]].vtable != vtable) && type_numbers[at] != 0)
+        at = (at + 1) % TYPE_SLOTS;
+    return &type_numbers[at];
+}
+
+static const node_type *known_type_of(const torch_node *node)
+{
+    return &types[*slot_for(vtable_of(node))];
 }
 
 /* These replace a vtable's first two slots. No exported function sees every node die. */
-static void destroy(torch_node *node)
+GB_HOT static void destroy(torch_node *node)
 {
     note_death(node);
-    slot_for(vtable_of(node))->destructors[0](node);
+    known_type_of(node)->destructors[0](node);
 }
 
-static void destroy_and_free(torch_node *node)
+GB_HOT static void destroy_and_free(torch_node *node)
 {
     note_death(node);
-    slot_for(vtable_of(node))->destructors[1](node);
+    known_type_of(node)->destructors[1](node);
 }
 
 /* Takes AddBackward0 out of N5torch8autograd9generated12AddBackward0E. */
@@ -121,22 +126,25 @@ static bool replace_slot(void **slot, void (*replacement)(torch_node *node))
     return gb_import_at(slot, &import) && gb_import_redirect(&import, replacement);
 }
 
+GB_COLD static const node_type *watch_type(void **vtable)
+{
+    GB_KEEP_ERRNO;
+    _Atomic uint16_t *number = slot_for(vtable);
+    if (*number == 0 && type_count < MOST_TYPES) {
+        node_type *type = &types[type_count];
+        *type = (node_type){vtable, {vtable[0], vtable[1]}};
+        name_type(type, vtable[-1] != NULL ? ((const type_info *)vtable[-1])->name : "");
+        *number = type_count++;
+    }
+    bool is_watched = *number != 0 && replace_slot(&vtable[0], destroy) &&
+                      replace_slot(&vtable[1], destroy_and_free);
+    return is_watched ? &types[*number] : NULL;
+}
+
 const node_type *torch_type_of(const torch_node *node)
 {
     void **vtable = vtable_of(node);
-    node_type *type = slot_for(vtable);
-    if (type->vtable == NULL && type_count < TYPE_SLOTS / 2) {
-        type_count++;
-        type->destructors[0] = vtable[0];
-        type->destructors[1] = vtable[1];
-        name_type(type, vtable[-1] != NULL ? ((const type_info *)vtable[-1])->name : "");
-        type->vtable = vtable;
-    }
-    if (type->vtable == NULL)
-        return NULL;
-    bool is_watched = vtable[1] == destroy_and_free || (replace_slot(&vtable[0], destroy) &&
-                                                        replace_slot(&vtable[1], destroy_and_free));
-    return is_watched ? type : NULL;
+    return vtable[1] == destroy_and_free ? known_type_of(node) : watch_type(vtable);
 }
 
 const torch_vector *torch_inputs(const torch_node *node)
@@ -146,7 +154,12 @@ const torch_vector *torch_inputs(const torch_node *node)
 
 size_t torch_edge_count(const torch_vector *edges)
 {
-    return (uint32_t)(edges->end - edges->begin) / (uint32_t)layout.edge_size;
+    return (size_t)(edges->end - edges->begin) / layout.edge_size;
+}
+
+torch_edge torch_next_edge(torch_edge edge)
+{
+    return (torch_edge)((const char *)edge + layout.edge_size);
 }
 
 const torch_node *torch_edge_at(const torch_vector *edges, size_t index)
@@ -189,9 +202,4 @@ const torch_node *torch_grad_fn(const torch_tensor *tensor)
 int64_t torch_element_count(const torch_tensor *tensor)
 {
     return count_elements != NULL ? count_elements(tensor) : -1;
-}
-
-uint64_t torch_sequence_number(void)
-{
-    return peek_sequence_number();
 }

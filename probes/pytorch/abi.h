@@ -24,7 +24,7 @@ typedef struct torch_vector {
 } torch_vector;
 
 typedef struct node_type {
-    const void *_Atomic vtable;
+    const void *vtable;
     void (*destructors[2])(torch_node *node);
     bool is_leaf; /* AccumulateGrad, which stands for a parameter and is not counted */
     bool is_cast; /* to another type or device */
@@ -41,6 +41,15 @@ bool torch_learn_layout(void (*on_death)(const torch_node *node));
 const node_type *torch_type_of(const torch_node *node);
 
 const torch_vector *torch_inputs(const torch_node *node);
+
+/* An Edge starts with its node, which may be NULL. */
+typedef const torch_node *const *torch_edge;
+torch_edge torch_next_edge(torch_edge edge);
+
+#define each_edge(edge, edges)                                                           \
+    for (torch_edge edge = (torch_edge)(edges)->begin; edge != (torch_edge)(edges)->end; \
+         edge = torch_next_edge(edge))
+
 size_t torch_edge_count(const torch_vector *edges);
 const torch_node *torch_edge_at(const torch_vector *edges, size_t index); /* may be NULL */
 
@@ -59,8 +68,5 @@ const torch_node *torch_grad_fn(const torch_tensor *tensor);
 
 /* Only for a plain tensor with a storage. Returns -1 if it is not known. */
 int64_t torch_element_count(const torch_tensor *tensor);
-
-/* Changes whenever the calling thread constructs a node. */
-uint64_t torch_sequence_number(void);
 
 #endif

@@ -3,37 +3,42 @@
 #include "probes/base/guest.h"
 #include "probes/loader/hook.h"
 #include "probes/pytorch/arming.h"
-#include "probes/pytorch/passes.h"
+#include "probes/pytorch/node_table.h"
 
 typedef uint16_t torch_device;
 
-static void note_allocation(const void *address, uint64_t bytes)
+/* Returns whether to count the allocation. */
+GB_COLD static bool prepare_before_arming(void)
 {
     GB_KEEP_ERRNO;
-    if (address == NULL || bytes == 0 || torch_arming == TORCH_REFUSED)
-        return;
+    if (torch_arming == TORCH_REFUSED)
+        return false;
     if (torch_arming == TORCH_UNSEEN && py_load() == PY_ABSENT)
         torch_consider_arming(true); /* a C++ program may work, and never make a node */
     node_table_prepare_for_fork();
-    storages_add(address, bytes, pass_site());
+    return true;
+}
+
+static void note_allocation(const void *address, uint64_t bytes)
+{
+    if (gb_likely(address != NULL && bytes != 0) && (torch_is_armed() || prepare_before_arming()))
+        storages_add(address, bytes);
 }
 
 static void note_free(const void *address)
 {
-    GB_KEEP_ERRNO;
     if (address != NULL && torch_arming != TORCH_REFUSED)
         storages_remove(address);
 }
 
 static void note_failure(const uint64_t *bytes)
 {
-    GB_KEEP_ERRNO;
     if (*bytes > 0 && torch_is_armed())
-        storages_add_failure(*bytes, pass_site());
+        storages_add_failure(*bytes);
 }
 
 /* It fails by throwing. */
-GB_HOOK(void *, allocate, "_ZN3c109alloc_cpuEm", size_t bytes)
+GB_HOT_HOOK(void *, allocate, "_ZN3c109alloc_cpuEm", size_t bytes)
 {
     __attribute__((cleanup(note_failure))) uint64_t lacking = bytes;
     void *address = real_allocate()(bytes);
@@ -42,15 +47,15 @@ GB_HOOK(void *, allocate, "_ZN3c109alloc_cpuEm", size_t bytes)
     return address;
 }
 
-GB_HOOK(void, deallocate, "_ZN3c108free_cpuEPv", void *address)
+GB_HOT_HOOK(void, deallocate, "_ZN3c108free_cpuEPv", void *address)
 {
     note_free(address);
     real_deallocate()(address);
 }
 
 /* CUDA's caching allocator, shared memory and mapped files. A negative size is a free. */
-GB_HOOK(void, report_usage, "_ZN3c1027reportMemoryUsageToProfilerEPvlmmNS_6DeviceE", void *address,
-        int64_t bytes, size_t allocated, size_t reserved, torch_device device)
+GB_HOT_HOOK(void, report_usage, "_ZN3c1027reportMemoryUsageToProfilerEPvlmmNS_6DeviceE",
+            void *address, int64_t bytes, size_t allocated, size_t reserved, torch_device device)
 {
     if (bytes < 0)
         note_free(address);

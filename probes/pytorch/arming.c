@@ -1,7 +1,6 @@
 #include "probes/pytorch/arming.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "probes/base/guest.h"
 #include "probes/cpython/objects.h"
@@ -9,26 +8,20 @@
 #include "probes/pytorch/self_test.h"
 #include "probes/recorder/block.h"
 
-#define IMPORTLIB "<frozen importlib"
-
 enum {
     MOST_TENSORS_OF_IMPORTS = 1000, /* past this many, a module is working as it is imported */
 };
 
-_Atomic torch_state torch_arming;
-bool torch_is_native;
+GB_HOT_DATA _Atomic torch_state torch_arming;
+GB_HOT_DATA bool torch_is_native;
 
 /* PyTorch makes a few tensors as it is imported, and so do libraries that build on it. */
 static bool is_only_importing(void)
 {
     static _Atomic int tensors;
     PY_SCOPE(scope);
-    if (++tensors > MOST_TENSORS_OF_IMPORTS || !py_scope_open(&scope))
-        return false;
-    py_object *frame = py_top_frame();
-    while (frame != NULL && strncmp(py_frame_file(frame), IMPORTLIB, strlen(IMPORTLIB)) != 0)
-        frame = py_outer_frame(frame);
-    return frame != NULL;
+    return ++tensors <= MOST_TENSORS_OF_IMPORTS && py_scope_open(&scope) &&
+           py_count_import_frames() > 0;
 }
 
 static torch_state refuse(const char *why)

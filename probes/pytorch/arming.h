@@ -6,6 +6,8 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+#include "probes/base/guest.h"
+
 typedef enum torch_state {
     TORCH_UNSEEN,
     TORCH_IMPORTED,
@@ -20,14 +22,14 @@ extern bool torch_is_native;
 
 /* PyTorch is making a tensor for Python, or else a node. The caller holds the GIL for the first,
  * and it may be taken for the second. Returns whether the hooks are armed. */
-bool torch_consider_arming(bool is_node);
+GB_COLD bool torch_consider_arming(bool is_node);
 
 /* The hooks count nothing until PyTorch next works. */
 void torch_disarm(void);
 
 static inline bool torch_is_armed(void)
 {
-    return atomic_load_explicit(&torch_arming, memory_order_acquire) == TORCH_ARMED;
+    return gb_likely(atomic_load_explicit(&torch_arming, memory_order_acquire) == TORCH_ARMED);
 }
 
 #endif

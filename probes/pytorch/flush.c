@@ -1,5 +1,6 @@
 #include "probes/pytorch/flush.h"
 
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "probes/base/guest.h"
@@ -17,23 +18,28 @@ enum {
     EXIT_PATIENCE_MS = 100,
 };
 
-static pid_t owner;
+static GB_HOT_DATA pid_t owner;
 
 gb_session autograd_session(void)
 {
-    gb_session session = {
+    return (gb_session){
         .graph = {.runtime = TORCH_RUNTIME,
                   .key = gb_key(gb_hash(table.generation, (uintptr_t)&table))},
         .key = gb_key(gb_hash(table.generation, (uintptr_t)&table + 1)),
     };
-    gb_record_graph_of(&session.graph, "autograd-nodes");
-    return session;
+}
+
+uint64_t autograd_define_graph(void)
+{
+    gb_graph graph = autograd_session().graph;
+    gb_record_graph_of(&graph, "autograd-nodes");
+    return graph.key;
 }
 
 static void record_periods(gb_record_kind kind, uint64_t graph, gb_site site,
                            growth_tracker trackers[GB_CLOCKS])
 {
-    for (gb_clock clock = 0; clock < GB_CLOCKS; clock++) {
+    each_clock (clock) {
         growth_tracker *tracker = &trackers[clock];
         for (gb_period_role role = 0; tracker->is_changed && role < GB_PERIOD_ROLES; role++) {
             gb_period_record record = {
@@ -49,7 +55,7 @@ static void record_periods(gb_record_kind kind, uint64_t graph, gb_site site,
 static void record_nodes(site_stats *site, uint64_t now_ns)
 {
     gb_site_stats_record *sums = &site->record;
-    sums->graph = autograd_session().graph.key;
+    sums->graph = autograd_define_graph();
     sums->time_ns = now_ns;
     for (op_count *op = site->ops; op != NULL; op = op->next) {
         gb_op_count_record record = {sums->graph, sums->site, op->count};
@@ -72,14 +78,14 @@ static void record_bytes(site_stats *site)
 static void record_sample(uint64_t now_ns)
 {
     storage_table *all = &table.storages;
-    gb_tensor_bytes_record record = {now_ns, table.runs, table.work - table.first_work, all->live,
-                                     all->high};
+    gb_tensor_bytes_record record = {now_ns, table.runs, table.work - table.first_work,
+                                     counter_read(&all->live), all->high};
     if (all->peak > 0)
         GB_LOG(GB_RECORD_TENSOR_BYTES, GB_BODY(record), gb_text(TORCH_RUNTIME));
-    all->high = all->live;
+    all->high = record.live;
 }
 
-static void flush_as_of(uint64_t now_ns)
+GB_COLD static void flush_as_of(uint64_t now_ns)
 {
     table.next_flush_tick = table.ticks + (table.ticks - table.first_tick) / FLUSHES_PER_DOUBLING;
     table.next_flush_work =
@@ -99,21 +105,21 @@ static void flush_as_of(uint64_t now_ns)
     record_sample(now_ns);
 }
 
-void flush_now(void)
+GB_COLD void flush_now(void)
 {
     table.worked_ns = gb_now_ns();
     flush_as_of(table.worked_ns);
 }
 
-void flush_if_due(void)
+void flush_if_due(uint64_t now_ns)
 {
-    table.worked_ns = gb_now_ns();
+    table.worked_ns = MAX(now_ns, table.worked_ns);
     if (table.ticks >= table.next_flush_tick || table.worked_ns >= table.next_flush_ns)
         flush_as_of(table.worked_ns);
 }
 
 /* Python may take seconds to shut down, which are no part of the job's work. */
-void flush_and_close(void)
+GB_COLD void flush_and_close(void)
 {
     flush_as_of(table.worked_ns != 0 ? table.worked_ns : gb_now_ns());
     table.is_closed = true;

@@ -9,7 +9,7 @@
 /* Has this process take a last flush when it exits. */
 void flush_at_exit(void);
 
-void flush_if_due(void);
+void flush_if_due(uint64_t now_ns);
 void flush_now(void);
 
 /* Takes the last flush. */
@@ -19,7 +19,10 @@ void flush_and_close(void);
  * ended, so this then takes the last flush. */
 bool flush_is_open(void);
 
-/* The session that this process's backward passes run in. Its graph has been recorded. */
+/* The session that this process's backward passes run in. */
 gb_session autograd_session(void);
+
+/* Records that session's graph, unless that has been done, and returns its key. */
+uint64_t autograd_define_graph(void);
 
 #endif

@@ -1,5 +1,7 @@
 #include "probes/pytorch/growth.h"
 
+#include "probes/base/guest.h"
+
 static void rise(growth_tracker *tracker, const growth_birth *birth)
 {
     gb_period *period = &tracker->periods[GB_PERIOD_CURRENT];
@@ -33,9 +35,8 @@ static void end_period(growth_tracker *tracker)
     *period = (gb_period){0};
 }
 
-/* What the last step made counts as retained only afterwards: a loop's variables hold it until now.
- * Returns whether the period rose. */
-static bool begin_step(growth_tracker *tracker, const growth_birth *birth)
+/* Returns whether the period rose. */
+GB_HOT static bool advance_period(growth_tracker *tracker, const growth_birth *birth)
 {
     gb_period *period = &tracker->periods[GB_PERIOD_CURRENT];
     bool rises = tracker->retained > tracker->base + period->height;
@@ -46,13 +47,24 @@ static bool begin_step(growth_tracker *tracker, const growth_birth *birth)
         end_period(tracker);
     else
         period->stall++;
-    if (period->rises > 0) {
+    tracker->has_period = period->rises > 0;
+    if (tracker->has_period) {
         period->steps++;
         period->last_run = birth->runs;
     } else {
-        period->consumed = period->freed = 0;
-        tracker->base = tracker->retained;
+        period->stall = period->consumed = period->freed = 0;
     }
+    return rises;
+}
+
+/* What the last step made counts as retained only afterwards: a loop's variables hold it until now.
+ */
+static bool begin_step(growth_tracker *tracker, const growth_birth *birth)
+{
+    bool rises = gb_unlikely(tracker->has_period || tracker->retained > tracker->base) &&
+                 advance_period(tracker, birth);
+    if (!tracker->has_period)
+        tracker->base = tracker->retained;
     tracker->tick = birth->tick;
     tracker->step = tracker->step < UINT32_MAX ? tracker->step + 1 : 1;
     tracker->retained += tracker->fresh;
@@ -81,9 +93,11 @@ void growth_remove(growth_tracker *tracker, uint32_t *step, uint64_t amount, gro
         tracker->fresh -= amount;
     } else {
         tracker->retained -= amount;
-        tracker->is_changed |= period->rises > 0;
-        period->consumed += how == GROWTH_CONSUMED ? amount : 0;
-        period->freed += how == GROWTH_FREED && growth_is_old(tracker, *step) ? amount : 0;
+        if (gb_unlikely(how == GROWTH_CONSUMED || growth_is_old(tracker, *step))) {
+            *(how == GROWTH_CONSUMED ? &period->consumed : &period->freed) += amount;
+            tracker->has_period = true;
+        }
+        tracker->is_changed |= tracker->has_period && period->rises > 0;
     }
     *step = 0;
 }

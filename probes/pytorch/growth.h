@@ -5,6 +5,9 @@
 
 #include "probes/spool/autograd.h"
 
+#define each_clock(clock) \
+    _Pragma("GCC unroll 2") for (gb_clock clock = 0; clock < GB_CLOCKS; clock++)
+
 /* Zero-initialised, it has seen nothing. */
 typedef struct growth_tracker {
     uint64_t tick;     /* the clock when the current step began */
@@ -16,6 +19,7 @@ typedef struct growth_tracker {
     uint32_t span;     /* the widest of its nodes' in the current step, and in the one before */
     uint32_t last_span;
     bool is_sum;
+    bool has_period; /* the current one has counted something. In most loops it never does. */
     bool is_changed; /* for the caller to clear */
     gb_period periods[GB_PERIOD_ROLES];
     uint64_t times[GB_PERIOD_ROLES];

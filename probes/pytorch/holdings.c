@@ -13,12 +13,13 @@ enum {
 /* The first holder to come gets it. */
 static void claim_storage(holder_search *search, uint32_t number, storage *held, bool is_own)
 {
-    if (held == NULL || held->search == search->number || !site_has_piled_bytes(held->site))
+    if (held == NULL || held->search == (uint32_t)search->number ||
+        !site_has_piled_bytes(held->site))
         return;
     gb_holding_record *kept = holding_of(search, number, held->site->record.site);
     if (kept == NULL)
         return;
-    held->search = search->number;
+    held->search = (uint32_t)search->number;
     kept->bytes += held->bytes;
     kept->own_bytes += is_own ? held->bytes : 0;
     holder_numbered(search, number)->is_due |= site_has_due_bytes(held->site);

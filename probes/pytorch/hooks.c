@@ -4,6 +4,7 @@
 #include "probes/base/guest.h"
 #include "probes/loader/hook.h"
 #include "probes/pytorch/arming.h"
+#include "probes/pytorch/births.h"
 #include "probes/pytorch/passes.h"
 #include "probes/pytorch/search.h"
 
@@ -16,41 +17,48 @@
 #define SAVE "_ZN5torch8autograd13SavedVariableC1E"
 #define WRAP "_Z16THPVariable_Wrap"
 
+/* Every node calls it as it is constructed, which is before its op computes. */
+GB_HOT_HOOK(uint64_t, number_node, "_ZN2at15sequence_number17get_and_incrementEv", void)
+{
+    births_note_construction();
+    profile_note_construction();
+    return real_number_node()();
+}
+
 /* An Edge starts with its node. It is called once for each of the node's outputs. */
-GB_HOOK(void, set_edge, TORCH_SET_EDGE, const torch_tensor *const *output, const torch_node **edge)
+GB_HOT_HOOK(void, set_edge, TORCH_SET_EDGE, const torch_tensor *const *output,
+            const torch_node **edge)
 {
     if (*edge != NULL && (torch_is_armed() || torch_consider_arming(true))) {
-        GB_KEEP_ERRNO;
         site_stats *in_pass = pass_site();
         if (torch_is_native && in_pass == NULL) /* no result is ever wrapped for Python */
             search_if_due();
-        node_table_add_birth(*edge, *output, in_pass);
+        births_add(*edge, *output, in_pass);
     }
     real_set_edge()(output, edge);
 }
 
 /* A SavedVariable starts with the tensor that it holds. */
-GB_HOOK(void, save, SAVE "RKN2at6TensorEbb", const torch_tensor **saved,
-        const torch_tensor *const *tensor, bool is_output, bool on_view)
+GB_HOT_HOOK(void, save, SAVE "RKN2at6TensorEbb", const torch_tensor **saved,
+            const torch_tensor *const *tensor, bool is_output, bool on_view)
 {
     uint64_t work = table.work;
     real_save()(saved, tensor, is_output, on_view);
-    if (torch_is_armed()) {
-        GB_KEEP_ERRNO;
-        node_table_add_saved(*tensor, *saved, work);
-    }
+    if (torch_is_armed())
+        births_add_saved(*tensor, *saved, work);
 }
 
-GB_HOOK(void, evaluate, EVALUATE, void *engine, void *task, const torch_node *function,
-        void *inputs, void *queue)
+GB_HOT_HOOK(void, evaluate, EVALUATE, void *engine, void *task, const torch_node *function,
+            void *inputs, void *queue)
 {
     if (torch_is_armed())
         pass_visit(function);
     real_evaluate()(engine, task, function, inputs, queue);
 }
 
-GB_HOOK(torch_vector, execute, EXECUTE, void *engine, const torch_vector *roots, void *gradients,
-        bool keeps_graph, bool builds_graph, bool accumulates, const torch_vector *wanted)
+GB_HOT_HOOK(torch_vector, execute, EXECUTE, void *engine, const torch_vector *roots,
+            void *gradients, bool keeps_graph, bool builds_graph, bool accumulates,
+            const torch_vector *wanted)
 {
     __attribute__((cleanup(pass_end))) pass_scope scope = {0};
     if (torch_is_armed())
@@ -62,9 +70,9 @@ GB_HOOK(torch_vector, execute, EXECUTE, void *engine, const torch_vector *roots,
 }
 
 /* 2.16 has one more argument. */
-GB_HOOK(torch_vector, execute_2, EXECUTE "b", void *engine, const torch_vector *roots,
-        void *gradients, bool keeps_graph, bool builds_graph, bool accumulates,
-        const torch_vector *wanted, bool strict)
+GB_HOT_HOOK(torch_vector, execute_2, EXECUTE "b", void *engine, const torch_vector *roots,
+            void *gradients, bool keeps_graph, bool builds_graph, bool accumulates,
+            const torch_vector *wanted, bool strict)
 {
     __attribute__((cleanup(pass_end))) pass_scope scope = {0};
     if (torch_is_armed())
@@ -86,19 +94,19 @@ static void before_wrapping(void)
         search_if_due();
 }
 
-GB_HOOK(void *, wrap_value, WRAP "N2at10TensorBaseE", void *tensor)
+GB_HOT_HOOK(void *, wrap_value, WRAP "N2at10TensorBaseE", void *tensor)
 {
     before_wrapping();
     return real_wrap_value()(tensor);
 }
 
-GB_HOOK(void *, wrap_reference, WRAP "RKN2at10TensorBaseE", void *tensor)
+GB_HOT_HOOK(void *, wrap_reference, WRAP "RKN2at10TensorBaseE", void *tensor)
 {
     before_wrapping();
     return real_wrap_reference()(tensor);
 }
 
-GB_HOOK(void *, wrap_temporary, WRAP "ON2at10TensorBaseE", void *tensor)
+GB_HOT_HOOK(void *, wrap_temporary, WRAP "ON2at10TensorBaseE", void *tensor)
 {
     before_wrapping();
     return real_wrap_temporary()(tensor);

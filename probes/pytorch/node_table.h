@@ -6,7 +6,9 @@
 
 #include <stdatomic.h>
 
+#include "probes/base/address_index.h"
 #include "probes/base/index.h"
+#include "probes/base/slab.h"
 #include "probes/base/small_vector.h"
 #include "probes/base/spin_lock.h"
 #include "probes/pytorch/abi.h"
@@ -30,7 +32,7 @@ typedef struct site_stats {
     gb_site_stats_record record;
     bool is_changed;
     op_count *ops;
-    uint64_t pass; /* the last one that reached its nodes, and how many it reached */
+    uint32_t pass; /* the last one that reached its nodes, and how many it reached */
     uint64_t reached;
     growth_tracker growth[GB_CLOCKS];
     uint64_t next_search[GB_CLOCKS]; /* at this many rises */
@@ -69,6 +71,7 @@ typedef struct stamp {
 } stamp;
 
 typedef struct node {
+    address_link link;
     site_stats *site;
     cost *profiled; /* its site and its module, or NULL */
     const node_type *type;
@@ -79,7 +82,7 @@ typedef struct node {
     uint32_t references; /* one while it lives, and one for each live node that has it as input */
     bool is_backpropagated;
     bool is_differentiated; /* by any pass, one with create_graph too */
-    uint64_t awaited_by;    /* a pass that only wants the gradient which comes to it */
+    uint32_t awaited_by;    /* a pass that only wants the gradient which comes to it */
     small_vector
         inputs; /* nodes, but no leaves. In a leaf, the sites that used it in its forward_step. */
     small_vector saved; /* storages */
@@ -95,37 +98,40 @@ typedef struct node {
     } search;
 } node;
 
+/* What every op uses comes first. */
 typedef struct node_table {
-    spin_lock lock;
-    uint64_t generation; /* how often it has been cleared */
-    word_index nodes;
+    _Alignas(64) spin_lock lock;
+    bool is_closed; /* the program is over, or memory ran out */
+    _Atomic bool wants_search;
+    bool is_forked;
+    bool is_self_test;     /* this is the self-test, which records nothing */
+    _Atomic uint64_t work; /* numbers each node and storage. Only the lock's holder changes it. */
     storage_table storages;
-    word_index sites;     /* by site */
-    word_index fast_keys; /* sites, by gb_python_fast_stack_key */
+    address_index nodes;
     node *newest;
-    node *spare;
-    site_stats *all_sites;
-    site_stats *spare_sites;
-    site_stats *changed;
+    slab_cache spare_nodes;
+    word_index origins;
     uint64_t ticks; /* of all clocks, so that no two have the same number */
     uint64_t forward_step;
     uint64_t backward_step; /* the tick at which the last pass of any thread ended */
     uint64_t births;
-    _Atomic uint64_t work; /* numbers each node and storage. Only the lock's holder changes it. */
-    uint64_t first_work;   /* these two as they were at the last clearing */
-    uint64_t first_tick;
     uint64_t runs;
-    uint64_t largest_pass;
-    uint64_t searches[GB_CLOCKS]; /* by the clock of the period that asked */
-    uint64_t byte_searches;
-    uint64_t worked_ns; /* the last tick or flush */
+    uint64_t worked_ns;  /* the last tick or flush */
+    uint64_t first_tick; /* these two as they were at the last clearing */
+    uint64_t first_work;
     uint64_t next_flush_tick;
     uint64_t next_flush_work;
     uint64_t next_flush_ns;
-    _Atomic bool wants_search;
-    bool is_forked;
-    bool is_closed;    /* the program is over, or memory ran out */
-    bool is_self_test; /* this is the self-test, which records nothing */
+    uint64_t generation;  /* how often it has been cleared */
+    word_index sites;     /* by site */
+    word_index fast_keys; /* sites, by gb_python_fast_stack_key */
+    slab_cache spare_origins;
+    site_stats *all_sites;
+    site_stats *spare_sites;
+    site_stats *changed;
+    uint64_t largest_pass;
+    uint64_t searches[GB_CLOCKS]; /* by the clock of the period that asked */
+    uint64_t byte_searches;
 } node_table;
 
 extern node_table table;
@@ -133,8 +139,8 @@ extern node_table table;
 /* A backward pass. */
 typedef struct pass {
     site_stats *site;
-    uint64_t number;
-    uint64_t step; /* by the clock of the thread that began it */
+    uint32_t number; /* never 0 */
+    uint64_t step;   /* by the clock of the thread that began it */
     bool keeps_graph;
     bool builds_graph; /* with create_graph, it is a part of some forward computation */
 } pass;
@@ -160,6 +166,12 @@ static inline void node_table_unlock(node_table **locked)
 #define LOCK_TABLE \
     __attribute__((cleanup(node_table_unlock), unused)) node_table *locked = node_table_lock()
 
+/* Needs the lock. `function` may be NULL. Returns NULL if it has no entry. */
+static inline node *node_table_find(const torch_node *function)
+{
+    return address_index_get(&table.nodes, function);
+}
+
 static inline uint64_t node_table_next_number(void)
 {
     uint64_t number = table.work + 1;
@@ -171,18 +183,13 @@ static inline uint64_t node_table_next_number(void)
 void node_table_clear(void);
 
 /* These two need the lock. The second stops all counting, and records why. */
-void node_table_tick(uint64_t *clock);
-void node_table_give_up(const char *why);
+void node_table_tick(uint64_t *clock, uint64_t now_ns);
+GB_COLD void node_table_give_up(const char *why);
 
-/* The rest take the lock themselves. A NULL `site` means the calling thread's Python stack, and
- * then the GIL may be taken. */
-void node_table_add_birth(const torch_node *born, const torch_tensor *output, site_stats *site);
+/* Needs the lock. Returns a new entry with only its type, or NULL if counting has to stop. */
+node *node_table_add(const torch_node *born);
 
-/* A node saved `given`. It holds `kept`, which has no storage if hooks have packed it. `work` is
- * the table's from before. */
-void node_table_add_saved(const torch_tensor *given, const torch_tensor *kept, uint64_t work);
-
-/* Returns how many nodes no pass had reached before: 0 or 1. */
+/* Takes the lock. Returns how many nodes no pass had reached before: 0 or 1. */
 int node_table_add_reached(const torch_node *reached, const pass *by);
 
 /* The calling thread's clock of backward steps. It needs the lock. */

@@ -19,41 +19,72 @@ static GB_THREAD_LOCAL struct {
 } this_thread;
 
 /* A device's thread ends no pass, so it takes its step from the one that it works for. */
-static pass current_pass(void)
+GB_NOINLINE static pass pass_of_device(void)
 {
-    if (this_thread.scope != NULL)
-        return this_thread.scope->own;
     LOCK_TABLE;
     *node_table_run_clock() = latest.step;
     return latest;
 }
 
+bool pass_is_under_way(void)
+{
+    return this_thread.scope != NULL;
+}
+
 site_stats *pass_site(void)
 {
-    return this_thread.scope != NULL || this_thread.serves_device ? current_pass().site : NULL;
+    if (this_thread.scope != NULL)
+        return this_thread.scope->own.site;
+    return gb_unlikely(this_thread.serves_device) ? pass_of_device().site : NULL;
+}
+
+static pass current_pass(void)
+{
+    return this_thread.scope != NULL ? this_thread.scope->own : pass_of_device();
+}
+
+GB_FLAT static void visit_for_device(const torch_node *visited)
+{
+    pass by = current_pass();
+    int backpropagated = by.number != 0 ? node_table_add_reached(visited, &by) : 0;
+    this_thread.serves_device = true;
+    storages_end_op(by.site);
+    visited_by_devices++;
+    backpropagated_by_devices += (uint64_t)backpropagated;
 }
 
 void pass_visit(const torch_node *visited)
 {
-    pass by = current_pass();
-    int backpropagated = by.number != 0 ? node_table_add_reached(visited, &by) : 0;
-    this_thread.serves_device |= this_thread.scope == NULL;
-    if (this_thread.serves_device) {
-        storages_end_op(by.site);
-        visited_by_devices++;
-        backpropagated_by_devices += (uint64_t)backpropagated;
-    } else {
-        this_thread.visited++;
-        this_thread.backpropagated += (uint64_t)backpropagated;
+    if (gb_unlikely(this_thread.scope == NULL || this_thread.serves_device)) {
+        visit_for_device(visited);
+        return;
+    }
+    this_thread.visited++;
+    this_thread.backpropagated +=
+        (uint64_t)node_table_add_reached(visited, &this_thread.scope->own);
+}
+
+static uint32_t next_pass_number(void)
+{
+    static _Atomic uint32_t passes;
+    return ++passes ?: ++passes;
+}
+
+GB_NOINLINE static void mark_awaited(const torch_vector *wanted, uint32_t by)
+{
+    each_edge (edge, wanted) {
+        node *entry = node_table_find(*edge);
+        if (entry != NULL)
+            entry->awaited_by = by;
     }
 }
 
-void pass_begin(pass_scope *scope, bool keeps_graph, bool builds_graph, const torch_vector *wanted)
+GB_HOT void pass_begin(pass_scope *scope, bool keeps_graph, bool builds_graph,
+                       const torch_vector *wanted)
 {
-    static _Atomic uint64_t passes;
-    GB_KEEP_ERRNO;
     bool is_nested = this_thread.scope != NULL || this_thread.serves_device;
-    pass own = is_nested ? current_pass() : (pass){.site = site_stats_here(), .number = ++passes};
+    pass own = is_nested ? current_pass()
+                         : (pass){.site = site_stats_here(), .number = next_pass_number()};
     own.keeps_graph = keeps_graph;
     own.builds_graph = builds_graph;
     *scope = (pass_scope){
@@ -70,41 +101,44 @@ void pass_begin(pass_scope *scope, bool keeps_graph, bool builds_graph, const to
     latest = is_nested ? latest : own;
     if (own.site != NULL && builds_graph && wanted == NULL && !is_nested)
         own.site->leaves_graphs_in_grads = true;
-    for (size_t i = 0; wanted != NULL && !is_nested && i < torch_edge_count(wanted); i++) {
-        node *entry = index_get(&table.nodes, (uintptr_t)torch_edge_at(wanted, i));
-        if (entry != NULL)
-            entry->awaited_by = own.number;
-    }
+    if (wanted != NULL && !is_nested)
+        mark_awaited(wanted, own.number);
     scope->begin_ns = gb_now_ns();
     if (!is_nested && own.site != NULL)
         profile_begin_pass(scope, own.site->record.site, scope->begin_ns);
+}
+
+GB_COLD static void visit_all(const torch_vector *roots, const torch_vector *outputs)
+{
+    GB_KEEP_ERRNO;
+    if (torch_walk_graph(roots, outputs, pass_visit))
+        return;
+    LOCK_TABLE;
+    node_table_give_up(NO_MEMORY);
 }
 
 /* Compiled autograd replaces the engine's loop, so no node is evaluated. */
 void pass_visit_if_compiled(const pass_scope *scope, const torch_vector *roots,
                             const torch_vector *outputs)
 {
-    GB_KEEP_ERRNO;
-    if (!scope->is_open || this_thread.visited + visited_by_devices != scope->visited_before ||
-        torch_walk_graph(roots, outputs, pass_visit))
-        return;
-    LOCK_TABLE;
-    node_table_give_up(NO_MEMORY);
+    if (scope->is_open && this_thread.visited + visited_by_devices == scope->visited_before)
+        visit_all(roots, outputs);
 }
 
-static void record_run(const pass_scope *scope)
+static void record_run(const pass_scope *scope, uint64_t end_ns)
 {
-    uint64_t end_ns = gb_now_ns();
     gb_session session = autograd_session();
     gb_site site = scope->own.site->record.site;
-    if (!gb_plan_is_recorded(&session.graph, site))
+    if (gb_unlikely(!gb_plan_is_recorded(&session.graph, site))) {
+        autograd_define_graph();
         gb_record_plan(&session.graph, &(gb_plan){.key = site, .label = "backward"}, site);
+    }
     gb_record_run(&(gb_run){&session, scope->begin_ns, 0}, end_ns, site,
                   this_thread.visited + visited_by_devices - scope->visited_before);
 }
 
 /* Only nodes that no earlier pass had reached count, so a graph that grows does not enlarge it. */
-static void note_largest(const pass *largest, uint64_t size)
+GB_COLD static void note_largest(const pass *largest, uint64_t size)
 {
     table.largest_pass = size;
     for (site_stats *site = table.all_sites; site != NULL; site = site->next) {
@@ -116,17 +150,17 @@ static void note_largest(const pass *largest, uint64_t size)
     flush_now();
 }
 
-void pass_end(pass_scope *scope)
+GB_HOT void pass_end(pass_scope *scope)
 {
     if (!scope->is_open)
         return;
     this_thread.scope = scope->outer;
     if (scope->is_nested || scope->own.site == NULL || table.is_self_test)
         return;
-    GB_KEEP_ERRNO;
     storages_end_op(scope->own.site);
-    profile_end_pass(scope, !scope->own.builds_graph);
-    record_run(scope);
+    uint64_t end_ns = gb_now_ns();
+    profile_end_pass(scope, !scope->own.builds_graph, end_ns);
+    record_run(scope, end_ns);
     uint64_t size =
         this_thread.backpropagated + backpropagated_by_devices - scope->backpropagated_before;
     LOCK_TABLE;
@@ -135,6 +169,6 @@ void pass_end(pass_scope *scope)
         return;
     if (size > table.largest_pass)
         note_largest(&scope->own, size);
-    node_table_tick(node_table_run_clock());
+    node_table_tick(node_table_run_clock(), end_ns);
     table.backward_step = *node_table_run_clock();
 }

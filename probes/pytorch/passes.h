@@ -28,6 +28,9 @@ void pass_end(pass_scope *scope);
 /* The calling thread is about to evaluate the node. */
 void pass_visit(const torch_node *visited);
 
+/* Whether the calling thread began a pass that has not ended. */
+bool pass_is_under_way(void);
+
 /* The site of the pass that this thread is working for, or NULL. Nodes that are born in a pass
  * belong to it: the thread holds a node's mutex, and so must not wait for the GIL. */
 site_stats *pass_site(void);

@@ -109,10 +109,8 @@ static void search_now(void)
     watched_until = MAX(until, watched_until);
 }
 
-void search_if_due(void)
+GB_COLD static void search_or_watch(void)
 {
-    if (!table.wants_search && !stores_are_watched())
-        return;
     GB_KEEP_ERRNO;
     if (table.wants_search)
         search_now();
@@ -120,6 +118,12 @@ void search_if_due(void)
         stores_stop();
     else
         tracer_join();
+}
+
+void search_if_due(void)
+{
+    if (table.wants_search || stores_are_watched())
+        search_or_watch();
 }
 
 void search_start_afresh(void)

@@ -43,7 +43,7 @@ GB_EXPORT int gb_pytorch_depth(const py_object *object)
 {
     const torch_node *function = torch_grad_fn(torch_unwrap(object));
     LOCK_TABLE;
-    const node *entry = index_get(&table.nodes, (uintptr_t)function);
+    const node *entry = node_table_find(function);
     return entry != NULL ? (int)entry->depth : -1;
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "probes/base/guest.h"
 #include "probes/stacks/native.h"
 #include "probes/stacks/python.h"
 
@@ -75,23 +76,16 @@ static site_stats *remembered(uint64_t fast_key)
     return index_get(&table.fast_keys, fast_key);
 }
 
-static void remember(uint64_t fast_key, site_stats *site, size_t most_keys)
+static void remember(uint64_t fast_key, site_stats *site)
 {
     LOCK_TABLE;
-    if (fast_key != 0 && site != NULL && table.fast_keys.count < most_keys)
+    if (fast_key != 0 && site != NULL && table.fast_keys.count < MOST_FAST_KEYS)
         index_put(&table.fast_keys, fast_key, site);
 }
 
-/* A recursive model has ever new stacks, which must leave room for the folded ones. */
 site_stats *site_stats_if_known(void)
 {
-    uint64_t fast_key = gb_python_fast_stack_key();
-    site_stats *found = fast_key != 0 ? remembered(fast_key) : NULL;
-    if (found != NULL || fast_key == 0)
-        return found;
-    found = remembered(gb_python_folded_stack_key());
-    remember(fast_key, found, MOST_FAST_KEYS / 8 + 2 * table.sites.count);
-    return found;
+    return remembered(gb_python_fast_stack_key());
 }
 
 /* Half of the sites are kept for nodes, which a verdict needs. */
@@ -106,30 +100,33 @@ static site_stats *look_up(gb_site site)
     return stats_of(site);
 }
 
-site_stats *site_stats_here(void)
+GB_COLD static site_stats *read_stack(void)
 {
-    site_stats *found = site_stats_if_known();
-    if (found != NULL)
-        return found;
+    GB_KEEP_ERRNO;
     gb_site site = GB_SITE_UNKNOWN;
     if (!table.is_self_test && !gb_python_lines(&site))
-        return look_up(gb_native_site(GB_CALLER, torch_sequence_number));
-    found = look_up(site);
-    remember(gb_python_folded_stack_key(), found, MOST_FAST_KEYS);
+        return look_up(gb_native_site(GB_CALLER, NULL));
+    site_stats *found = look_up(site);
+    remember(gb_python_fast_stack_key(), found);
     return found;
+}
+
+site_stats *site_stats_here(void)
+{
+    return site_stats_if_known() ?: read_stack();
 }
 
 void site_stats_mark_changed(site_stats *changed)
 {
-    if (changed->is_changed)
-        return;
-    changed->is_changed = true;
-    changed->next_changed = table.changed;
-    table.changed = changed;
+    if (gb_unlikely(!changed->is_changed)) {
+        changed->is_changed = true;
+        changed->next_changed = table.changed;
+        table.changed = changed;
+    }
 }
 
 /* Each clock has its own allowance, so that many rollouts do not use up that of a training loop. */
-static void ask_for_search(const site_stats *site, gb_clock clock)
+GB_NOINLINE static void ask_for_search(const site_stats *site, gb_clock clock)
 {
     uint64_t rises = growth_rises(&site->growth[clock]);
     if (site->next_search[clock] > GB_LAST_SEARCH)
@@ -142,7 +139,7 @@ static void ask_for_search(const site_stats *site, gb_clock clock)
 }
 
 /* The bar rises with each search, so that they cannot go on for ever. */
-void site_stats_note_more_bytes(const site_stats *site, gb_clock clock)
+GB_NOINLINE void site_stats_note_more_bytes(const site_stats *site, gb_clock clock)
 {
     const gb_period *period = &site->bytes.growth[clock].periods[GB_PERIOD_CURRENT];
     uint64_t doublings = table.byte_searches / BYTE_SEARCHES_PER_DOUBLING;
@@ -174,7 +171,7 @@ bool site_has_due_nodes(const site_stats *site)
 static uint64_t piled_bytes(const site_stats *site)
 {
     uint64_t most = 0;
-    for (gb_clock clock = 0; clock < GB_CLOCKS; clock++) {
+    each_clock (clock) {
         const gb_period *period = &site->bytes.growth[clock].periods[GB_PERIOD_CURRENT];
         most = period->rises + 1 >= GB_FIRST_BYTE_SEARCH ? MAX(most, period->height) : most;
     }
@@ -188,11 +185,20 @@ bool site_has_due_bytes(const site_stats *site)
 
 void site_stats_end_search(site_stats *site)
 {
-    for (gb_clock clock = 0; clock < GB_CLOCKS; clock++)
+    each_clock (clock)
         while (is_due(site, clock))
             site->next_search[clock] *= GB_SEARCH_FACTOR;
     if (site_has_due_bytes(site))
         site->bytes.next_search = GB_SEARCH_FACTOR * piled_bytes(site);
+}
+
+GB_COLD static op_count *new_op_count(const node_type *type)
+{
+    GB_KEEP_ERRNO;
+    op_count *added = malloc(sizeof *added);
+    if (added != NULL)
+        *added = (op_count){.type = type};
+    return added;
 }
 
 static bool count_op(site_stats *site, const node_type *type)
@@ -200,9 +206,8 @@ static bool count_op(site_stats *site, const node_type *type)
     op_count **link = &site->ops;
     while (*link != NULL && (*link)->type != type)
         link = &(*link)->next;
-    if (*link == NULL && (*link = calloc(1, sizeof **link)) == NULL)
+    if (*link == NULL && (*link = new_op_count(type)) == NULL)
         return false;
-    (*link)->type = type;
     (*link)->count++;
     return true;
 }
@@ -210,7 +215,7 @@ static bool count_op(site_stats *site, const node_type *type)
 bool site_stats_count_birth(node *born, const node *deepest)
 {
     site_stats *site = born->site;
-    for (int clock = 0; clock < GB_CLOCKS; clock++) {
+    each_clock (clock) {
         stamp *own = &born->stamps[clock];
         bool crosses = deepest != NULL && deepest->stamps[clock].tick != own->tick;
         growth_birth birth = {
@@ -221,7 +226,7 @@ bool site_stats_count_birth(node *born, const node *deepest)
             .runs = table.runs,
             .time_ns = table.worked_ns,
         };
-        if (growth_visit(&site->growth[clock], &birth))
+        if (gb_unlikely(growth_visit(&site->growth[clock], &birth)))
             ask_for_search(site, clock);
         own->step = growth_count(&site->growth[clock], 1);
         if (crosses && clock == GB_CLOCK_BACKWARD)
@@ -240,7 +245,7 @@ bool site_stats_count_birth(node *born, const node *deepest)
 void site_stats_count_backpropagated(node *reached, const pass *by)
 {
     site_stats *site = reached->site;
-    for (int clock = 0; clock < GB_CLOCKS; clock++) {
+    each_clock (clock) {
         uint32_t *step = &reached->stamps[clock].step;
         if (clock != GB_CLOCK_BACKWARD || growth_is_old(&site->growth[clock], *step))
             growth_remove(&site->growth[clock], step, 1, GROWTH_CONSUMED);
@@ -254,7 +259,7 @@ void site_stats_count_backpropagated(node *reached, const pass *by)
 void site_stats_count_death(node *dying)
 {
     site_stats *site = dying->site;
-    for (int clock = 0; clock < GB_CLOCKS; clock++)
+    each_clock (clock)
         growth_remove(&site->growth[clock], &dying->stamps[clock].step, 1, GROWTH_FREED);
     site->record.live--;
     site->record.change--;

@@ -1,11 +1,9 @@
 #include "probes/pytorch/storages.h"
 
-#include <stdlib.h>
-#include <sys/param.h>
-
 #include "probes/base/guest.h"
 #include "probes/pytorch/arming.h"
 #include "probes/pytorch/flush.h"
+#include "probes/pytorch/passes.h"
 #include "probes/pytorch/site_stats.h"
 #include "probes/recorder/log.h"
 #include "probes/spool/phase.h"
@@ -39,7 +37,7 @@ bool storages_are_worth_recording(void)
 
 storage *storages_find(const void *address)
 {
-    return index_get(&table.storages.by_address, (uintptr_t)address);
+    return address_index_get(&table.storages.by_address, address);
 }
 
 size_t storages_list_newest(uint64_t after, const void **addresses, size_t room)
@@ -48,7 +46,7 @@ size_t storages_list_newest(uint64_t after, const void **addresses, size_t room)
     size_t count = 0;
     for (const storage *entry = table.storages.newest;
          entry != NULL && entry->number > after && count < room; entry = entry->older)
-        addresses[count++] = entry->address;
+        addresses[count++] = entry->link.address;
     return count;
 }
 
@@ -56,7 +54,7 @@ size_t storages_list_newest(uint64_t after, const void **addresses, size_t room)
 static gb_site_bytes_record *sums_to_change(site_stats *site)
 {
     gb_site_bytes_record *sums = &site->bytes.record;
-    if (sums->peak != table.storages.peak)
+    if (gb_unlikely(sums->peak != table.storages.peak))
         sums->at_peak = sums->live;
     sums->peak = table.storages.peak;
     site_stats_mark_changed(site);
@@ -71,7 +69,20 @@ static void charge(storage *entry, site_stats *site)
     gb_site_bytes_record *sums = sums_to_change(site);
     sums->live += entry->bytes;
     sums->at_peak += entry->number <= table.storages.peak_number ? entry->bytes : 0;
-    table.storages.uncharged -= entry->bytes;
+    counter_add(&table.storages.charged, entry->bytes);
+}
+
+static void discharge(storage *entry)
+{
+    site_stats *site = entry->site;
+    each_clock (clock) {
+        site->bytes.has_freed |= entry->steps[clock] != 0;
+        growth_remove(&site->bytes.growth[clock], &entry->steps[clock], entry->bytes, GROWTH_FREED);
+    }
+    if (entry->is_foreign)
+        return;
+    sums_to_change(site)->live -= entry->bytes;
+    counter_add(&table.storages.charged, -entry->bytes);
 }
 
 /* With gradients off no clock ticks, and the site goes by itself: each visit is a forward step, and
@@ -82,12 +93,12 @@ static void visit(site_stats *site, bool is_in_pass)
     bool has_clocks = is_in_pass || own->births != table.births;
     const uint64_t ticks[GB_CLOCKS] = {*node_table_run_clock(), table.forward_step};
     const bool steps_anyway[GB_CLOCKS] = {!has_clocks && own->has_freed, !has_clocks};
-    for (int clock = 0; clock < GB_CLOCKS; clock++) {
+    each_clock (clock) {
         growth_tracker *tracker = &own->growth[clock];
         bool is_new_step = own->ticks[clock] != ticks[clock] || steps_anyway[clock];
         growth_birth now = {tracker->tick + is_new_step, .bytes = tracker->retained,
                             .runs = table.runs, .time_ns = table.worked_ns};
-        if (growth_visit(tracker, &now))
+        if (gb_unlikely(growth_visit(tracker, &now)))
             site_stats_note_more_bytes(site, clock);
         own->ticks[clock] = ticks[clock];
     }
@@ -101,7 +112,7 @@ static void visit(site_stats *site, bool is_in_pass)
 
 static void follow(storage *entry)
 {
-    for (int clock = 0; clock < GB_CLOCKS; clock++)
+    each_clock (clock)
         entry->steps[clock] = growth_count(&entry->site->bytes.growth[clock], entry->bytes);
 }
 
@@ -112,7 +123,7 @@ void storages_settle(site_stats *site, bool is_in_pass, bool has_node)
     this_thread.first_unsettled = this_thread.unsettled_bytes = 0;
     for (storage *entry = table.storages.newest;
          first != 0 && entry != NULL && entry->number >= first; entry = entry->older) {
-        if (entry->thread != &this_thread)
+        if (gb_unlikely(entry->thread != &this_thread))
             continue;
         entry->thread = NULL;
         entry->is_result = has_node;
@@ -129,45 +140,48 @@ void storages_settle(site_stats *site, bool is_in_pass, bool has_node)
         flush_now();
 }
 
-void storages_end_op(site_stats *site)
+GB_FLAT static void settle_without_node(site_stats *in_pass)
 {
-    if (this_thread.first_unsettled == 0)
-        return;
-    GB_KEEP_ERRNO;
-    bool is_in_pass = site != NULL;
-    bool is_worth_it = this_thread.unsettled_bytes >= BYTES_WORTH_A_STACK ||
-                       table.storages.uncharged >= MOST_UNCHARGED_BYTES;
-    if (is_worth_it && !is_in_pass && storages_are_worth_recording())
+    site_stats *site = in_pass;
+    if (site == NULL && storages_are_worth_recording())
         site = site_stats_here_if_room();
-    if (!is_worth_it || site == NULL) {
-        this_thread.first_unsettled = this_thread.unsettled_bytes = 0;
-        return;
-    }
     LOCK_TABLE;
-    if (!table.is_closed)
-        storages_settle(site, is_in_pass, false);
+    if (site != NULL && !table.is_closed)
+        storages_settle(site, in_pass != NULL, false);
 }
 
+void storages_end_op(site_stats *site)
+{
+    const storage_table *all = &table.storages;
+    if (this_thread.first_unsettled == 0)
+        return;
+    if (this_thread.unsettled_bytes >= BYTES_WORTH_A_STACK ||
+        counter_read(&all->live) >= counter_read(&all->charged) + MOST_UNCHARGED_BYTES)
+        settle_without_node(site);
+    this_thread.first_unsettled = this_thread.unsettled_bytes = 0;
+}
+
+/* Returns NULL if memory ran out. */
 static storage *enter(const void *address, uint64_t bytes, bool is_foreign)
 {
     storage_table *all = &table.storages;
-    storage *entry = all->spare != NULL ? all->spare : malloc(sizeof *entry);
-    if (entry == NULL || !index_put(&all->by_address, (uintptr_t)address, entry)) {
+    storage *entry = slab_take(&all->spare, sizeof *entry);
+    if (entry == NULL || !address_index_add(&all->by_address, entry, address)) {
         node_table_give_up(NO_MEMORY);
         return NULL;
     }
-    all->spare = entry == all->spare ? entry->older : NULL;
-    *entry = (storage){address, bytes, node_table_next_number(), .is_foreign = is_foreign,
-                       .older = all->newest};
+    entry->bytes = bytes;
+    entry->number = node_table_next_number();
+    entry->is_foreign = is_foreign;
+    entry->older = all->newest;
     if (all->newest != NULL)
         all->newest->newer = entry;
     return all->newest = entry;
 }
 
-static void recycle(storage *entry)
+static void recycle(void *entry)
 {
-    entry->older = table.storages.spare;
-    table.storages.spare = entry;
+    slab_give_back(&table.storages.spare, entry);
 }
 
 static void uncount_saved(const storage *entry)
@@ -180,40 +194,37 @@ static void uncount_saved(const storage *entry)
 static void uncount(storage *entry)
 {
     storage_table *all = &table.storages;
-    site_stats *site = entry->site;
-    for (int clock = 0; site != NULL && clock < GB_CLOCKS; clock++) {
-        site->bytes.has_freed |= entry->steps[clock] != 0;
-        growth_remove(&site->bytes.growth[clock], &entry->steps[clock], entry->bytes, GROWTH_FREED);
-    }
-    if (!entry->is_foreign) {
-        all->live -= entry->bytes;
+    if (gb_unlikely(entry->site != NULL))
+        discharge(entry);
+    if (gb_likely(!entry->is_foreign)) {
+        counter_add(&all->live, -entry->bytes);
         module_bytes_add(entry->module, -(int64_t)entry->bytes, all->peak);
-        if (site != NULL)
-            sums_to_change(site)->live -= entry->bytes;
-        else
-            all->uncharged -= entry->bytes;
     }
     *(entry->newer != NULL ? &entry->newer->older : &all->newest) = entry->older;
     if (entry->older != NULL)
         entry->older->newer = entry->newer;
-    if (entry->savers > 0)
+    if (gb_unlikely(entry->savers > 0)) {
         uncount_saved(entry);
-    else
+        entry->bytes = 0;
+    } else {
         recycle(entry);
-    entry->bytes = 0;
+    }
 }
 
 static void forget(const void *address)
 {
-    storage *entry = index_take(&table.storages.by_address, (uintptr_t)address);
+    storage *entry = address_index_take(&table.storages.by_address, address);
     if (entry != NULL)
         uncount(entry);
 }
 
-static void note_peak(void)
+GB_NOINLINE static void note_high(void)
 {
     storage_table *all = &table.storages;
-    all->peak = all->live;
+    all->high = counter_read(&all->live);
+    if (all->high <= all->peak)
+        return;
+    all->peak = all->high;
     all->peak_number = table.work;
     if (all->peak < all->next_flush_bytes + FLUSH_STEP_BYTES || !torch_is_armed())
         return;
@@ -222,20 +233,29 @@ static void note_peak(void)
     table.next_flush_work = 0; /* and again once the new storage is settled */
 }
 
-void storages_add(const void *address, uint64_t bytes, site_stats *site)
+GB_FLAT static site_stats *site_without_gil(void)
 {
-    if (bytes < LARGE_ALLOCATION)
-        site = NULL;
-    else if (site == NULL && torch_is_armed())
-        site = site_stats_if_known();
+    return pass_site() ?: torch_is_armed() ? site_stats_if_known() : NULL;
+}
+
+/* Under PyTorch's memory profiler, the CPU's allocator reports what we have seen already. Returns
+ * false for that. Any other entry at a new storage's address is out of date. */
+GB_COLD static bool forget_if_other(const storage *known, uint64_t bytes)
+{
+    if (!known->is_foreign && known->bytes == bytes)
+        return false;
+    forget(known->link.address);
+    return true;
+}
+
+void storages_add(const void *address, uint64_t bytes)
+{
+    site_stats *site = gb_unlikely(bytes >= LARGE_ALLOCATION) ? site_without_gil() : NULL;
     LOCK_TABLE;
     storage_table *all = &table.storages;
     const storage *known = storages_find(address);
-    /* Under PyTorch's memory profiler, the CPU's allocator reports what we have seen already. */
-    if (table.is_closed || (known != NULL && !known->is_foreign && known->bytes == bytes))
+    if (gb_unlikely(table.is_closed) || (known != NULL && !forget_if_other(known, bytes)))
         return;
-    if (known != NULL)
-        forget(address);
     storage *entry = enter(address, bytes, false);
     if (entry == NULL)
         return;
@@ -243,37 +263,31 @@ void storages_add(const void *address, uint64_t bytes, site_stats *site)
     if (this_thread.first_unsettled == 0)
         this_thread.first_unsettled = entry->number;
     this_thread.unsettled_bytes += bytes;
-    all->uncharged += bytes;
-    if (site != NULL)
+    if (gb_unlikely(site != NULL))
         charge(entry, site);
     entry->module = module_bytes_of(&all->by_module, profile_current_module());
     module_bytes_add(entry->module, (int64_t)bytes, all->peak);
-    all->live += bytes;
-    all->high = MAX(all->high, all->live);
-    if (all->live > all->peak)
-        note_peak();
+    if (gb_unlikely(counter_add(&all->live, bytes) > all->high))
+        note_high();
 }
 
+/* Python does not shut down in the middle of a pass, and asking it takes time. */
 void storages_remove(const void *address)
 {
     LOCK_TABLE;
-    if (flush_is_open())
+    if (pass_is_under_way() ? !table.is_closed : flush_is_open())
         forget(address);
 }
 
 void storages_clear(void)
 {
-    for (storage *entry = table.storages.newest, *older; entry != NULL; entry = older) {
-        older = entry->older;
-        recycle(entry);
-    }
-    free(table.storages.by_address.slots);
+    address_index_clear(&table.storages.by_address, recycle);
     module_bytes_free(&table.storages.by_module);
 }
 
-void storages_add_failure(uint64_t bytes, site_stats *site)
+GB_COLD void storages_add_failure(uint64_t bytes)
 {
-    site = site != NULL ? site : site_stats_if_known();
+    site_stats *site = site_without_gil();
     LOCK_TABLE;
     gb_failed_allocation_record record = {site != NULL ? site->record.site : GB_SITE_UNKNOWN, bytes,
                                           gb_now_ns()};
@@ -283,20 +297,29 @@ void storages_add_failure(uint64_t bytes, site_stats *site)
     flush_now();
 }
 
-/* What has no site of its own is charged to the node's, so that a kept graph's bytes are whole. */
-storage *storages_hold(const void *address, uint64_t bytes, site_stats *saver)
+/* What has no site of its own is charged to the node's, so that a kept graph's bytes are whole.
+ * `held` is NULL if it has no entry either. */
+GB_NOINLINE static storage *adopt(storage *held, const void *address, uint64_t bytes,
+                                  site_stats *saver)
 {
-    storage *held = storages_find(address);
     if (held == NULL && bytes > 0)
         held = enter(address, bytes, true);
     if (held == NULL)
         return NULL;
-    if (held->site == NULL) {
-        held->thread = NULL;
-        charge(held, saver);
-        visit(saver, true);
-        follow(held);
-    }
+    held->thread = NULL;
+    charge(held, saver);
+    visit(saver, true);
+    follow(held);
+    return held;
+}
+
+storage *storages_hold(const void *address, uint64_t bytes, site_stats *saver)
+{
+    storage *held = storages_find(address);
+    if (gb_unlikely(held == NULL || held->site == NULL))
+        held = adopt(held, address, bytes, saver);
+    if (held == NULL)
+        return NULL;
     if (held->savers++ == 0) {
         held->saver = saver;
         saver->record.bytes += held->bytes;
@@ -313,6 +336,6 @@ void storages_release(storage *held)
         return;
     }
     uncount_saved(held);
-    if (held->is_foreign)
-        forget(held->address);
+    if (gb_unlikely(held->is_foreign))
+        forget(held->link.address);
 }

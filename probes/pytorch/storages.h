@@ -8,7 +8,10 @@
 
 #include <stddef.h>
 
+#include "probes/base/address_index.h"
+#include "probes/base/counter.h"
 #include "probes/base/index.h"
+#include "probes/base/slab.h"
 #include "probes/pytorch/growth.h"
 #include "probes/pytorch/profile/module_bytes.h"
 #include "probes/spool/tensors.h"
@@ -17,21 +20,21 @@ struct site_stats;
 
 /* An entry lasts while its memory is allocated or a node has saved it. */
 typedef struct storage {
-    const void *address;
+    address_link link;
     uint64_t bytes;  /* 0 once it is freed */
     uint64_t number; /* table.work when it was made */
-    struct site_stats *site;
-    struct site_stats *saver; /* of the first node that saved it */
-    module_bytes *module;     /* in whose call it was made, or NULL */
-    uint64_t counted_in;      /* the last backward step whose profile has it as saved */
-    uint32_t savers;
-    uint32_t steps[GB_CLOCKS]; /* in its site's growth */
-    bool is_foreign;           /* not the allocator's, as under from_numpy: only nodes tell of it */
-    bool is_result;            /* of an op that made a node. Anything else is data. */
-    const void *thread;        /* that made it, while it is unsettled */
     struct storage *older;
     struct storage *newer;
-    uint64_t search; /* the last one that gave it a holder */
+    const void *thread;   /* that made it, while it is unsettled */
+    module_bytes *module; /* in whose call it was made, or NULL */
+    struct site_stats *site;
+    struct site_stats *saver; /* of the first node that saved it */
+    uint32_t savers;
+    uint32_t steps[GB_CLOCKS]; /* in its site's growth */
+    uint32_t counted_in;       /* the last backward step whose profile has it as saved */
+    uint32_t search;           /* the last one that gave it a holder */
+    bool is_foreign;           /* not the allocator's, as under from_numpy: only nodes tell of it */
+    bool is_result;            /* of an op that made a node. Anything else is data. */
 } storage;
 
 /* A part of each site_stats. */
@@ -49,23 +52,23 @@ typedef struct site_bytes {
 
 /* A part of the node table. */
 typedef struct storage_table {
-    word_index by_address;
-    word_index by_module; /* of module_bytes */
+    address_index by_address;
     storage *newest;
-    storage *spare;
-    uint64_t live;
+    slab_cache spare;
+    counter live;
     uint64_t high; /* since the last flush */
     uint64_t peak;
     uint64_t peak_number;
-    uint64_t next_flush_bytes;
+    counter charged; /* the live bytes that have a site */
     uint64_t visits;
-    _Atomic uint64_t uncharged; /* the live bytes that have no site */
+    word_index by_module; /* of module_bytes */
+    uint64_t next_flush_bytes;
 } storage_table;
 
-/* These take the node table's lock. `site` is that of a backward pass, or NULL. */
-void storages_add(const void *address, uint64_t bytes, struct site_stats *site);
+/* These take the node table's lock. */
+void storages_add(const void *address, uint64_t bytes);
 void storages_remove(const void *address);
-void storages_add_failure(uint64_t bytes, struct site_stats *site);
+void storages_add_failure(uint64_t bytes);
 
 /* Returns how many of the live storages with a number above `after` it had room to list. */
 size_t storages_list_newest(uint64_t after, const void **addresses, size_t room);

@@ -43,7 +43,7 @@ bool read_torch_tensor(py_object *object, tensor_facts *facts)
     facts->node = function;
     facts->storage = address;
     LOCK_TABLE;
-    const node *maker = index_get(&table.nodes, (uintptr_t)function);
+    const node *maker = node_table_find(function);
     const storage *held = storages_find(address);
     if (maker != NULL && !maker->type->is_leaf && site_has_old_nodes(maker->site)) {
         take_facts_of_node(facts, maker);
@@ -56,7 +56,7 @@ bool read_torch_tensor(py_object *object, tensor_facts *facts)
 
 node *node_of_tensor(const tensor_facts *facts)
 {
-    node *maker = facts->has_graph ? index_get(&table.nodes, (uintptr_t)facts->node) : NULL;
+    node *maker = facts->has_graph ? node_table_find(facts->node) : NULL;
     return maker != NULL && maker->number == facts->number ? maker : NULL;
 }
 

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "probes/base/guest.h"
 #include "probes/spool/hash.h"
 
 enum {
@@ -26,7 +27,7 @@ __attribute__((constructor)) static void watch_forks(void)
     pthread_atfork(NULL, NULL, gb_forget_defined_keys);
 }
 
-bool gb_is_defined(uint64_t key)
+GB_HOT bool gb_is_defined(uint64_t key)
 {
     key ^= salt;
     _Atomic uint64_t *bucket = buckets[key % BUCKETS];

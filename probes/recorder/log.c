@@ -173,7 +173,7 @@ static void make_room_locked(void *argument)
 
 /* The private stack also holds signals back, so a handler that records, as _exit does, never finds
  * its own thread holding the lock. */
-__attribute__((noinline)) static bool make_room(stream *to)
+GB_NOINLINE static bool make_room(stream *to)
 {
     if (to->abandoned || to->dropped < to->retry_at)
         return false;
@@ -229,7 +229,7 @@ static inline void commit(gb_reservation reserved, gb_record_kind kind)
     __builtin_prefetch(reserved.body + reserved.size + CACHE_LINE, 1);
 }
 
-gb_reservation gb_log_begin(size_t body_size)
+GB_HOT gb_reservation gb_log_begin(size_t body_size)
 {
     size_t size =
         (HEADER_SIZE + body_size + GB_RECORD_ALIGNMENT - 1) & -(size_t)GB_RECORD_ALIGNMENT;
@@ -239,7 +239,7 @@ gb_reservation gb_log_begin(size_t body_size)
     return reserved.body == NULL && gb_log_is_in_block() ? reserve(&block_stream, size) : reserved;
 }
 
-__attribute__((noinline)) static void copy_to_block(gb_reservation original, gb_record_kind kind)
+GB_NOINLINE static void copy_to_block(gb_reservation original, gb_record_kind kind)
 {
     gb_reservation copy = reserve(&block_stream, original.size);
     if (copy.body == NULL)
@@ -248,7 +248,7 @@ __attribute__((noinline)) static void copy_to_block(gb_reservation original, gb_
     commit(copy, kind);
 }
 
-void gb_log_commit(gb_reservation reserved, gb_record_kind kind)
+GB_HOT void gb_log_commit(gb_reservation reserved, gb_record_kind kind)
 {
     if (!reserved.is_in_block && gb_log_is_in_block())
         copy_to_block(reserved, kind);

@@ -44,14 +44,18 @@ static void define_graph(const gb_graph *graph, gb_site site)
     define_graph_of(graph, site, "nodes");
 }
 
-static void define_session(const gb_session *session, gb_site site)
+GB_COLD static void record_session(const gb_session *session, gb_site site)
 {
-    if (gb_is_defined(session->key))
-        return;
     define_graph(&session->graph, GB_SITE_UNKNOWN);
     gb_session_record record = {session->key, session->graph.key, site, gb_now_ns()};
     if (GB_LOG(GB_RECORD_SESSION, GB_BODY(record)))
         gb_mark_defined(session->key);
+}
+
+static void define_session(const gb_session *session, gb_site site)
+{
+    if (!gb_is_defined(session->key))
+        record_session(session, site);
 }
 
 static void record_change(gb_record_kind kind, uint64_t key)
@@ -146,7 +150,7 @@ static uint64_t signature_key(const gb_graph *graph, uint64_t plan_key)
     return gb_key(gb_hash(gb_hash(graph->key, plan_key), 0));
 }
 
-bool gb_plan_is_recorded(const gb_graph *graph, uint64_t key)
+GB_HOT bool gb_plan_is_recorded(const gb_graph *graph, uint64_t key)
 {
     return gb_is_defined(signature_key(graph, key));
 }
@@ -160,7 +164,8 @@ void gb_record_plan(const gb_graph *graph, const gb_plan *plan, gb_site site)
         gb_mark_defined(record.key);
 }
 
-void gb_record_run(const gb_run *run, uint64_t end_ns, uint64_t plan_key, uint64_t graph_size)
+GB_HOT void gb_record_run(const gb_run *run, uint64_t end_ns, uint64_t plan_key,
+                          uint64_t graph_size)
 {
     define_session(run->session, GB_SITE_UNKNOWN);
     uint64_t idle_since_ns = this_thread.last_run_end_ns;

@@ -5,9 +5,11 @@
 #include <stdint.h>
 #include <string.h>
 
+#define GB_HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15) /* 2^64 over the golden ratio */
+
 static inline uint64_t gb_hash(uint64_t hash, uint64_t word)
 {
-    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    hash = (hash ^ word) * GB_HASH_FACTOR;
     return (hash ^ (hash >> 29)) + UINT64_C(0x632be59bd9b4e019);
 }
 

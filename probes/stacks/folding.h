@@ -5,30 +5,45 @@
 #define GB_STACKS_FOLDING_H
 
 #include <stdbool.h>
+#include <string.h>
 
+#include "probes/base/guest.h"
 #include "probes/spool/format.h"
 
 enum {
-    GB_FOLDING_SLOTS = 2 * GB_MAX_STACK_DEPTH
+    GB_FOLDING_BUCKETS = 64
 };
 
-/* Zero-initialised, it has seen no frame. It is small, since it lies on the job's stack. */
+/* A hash table with chains, of which little has to be cleared. Frames are numbered from 1.
+ * Zero-initialised, it has begun. */
 typedef struct gb_folding {
-    uint32_t seen[GB_FOLDING_SLOTS];
+    uint8_t newest[GB_FOLDING_BUCKETS];
+    uint8_t older[GB_MAX_STACK_DEPTH]; /* in the same bucket */
+    uint64_t frames[GB_MAX_STACK_DEPTH];
     size_t count;
 } gb_folding;
 
-/* `frame` is a hash. Once a site's worth of frames have been seen, none is new. */
+_Static_assert(GB_MAX_STACK_DEPTH <= UINT8_MAX + 1, "only the last frame's number may not fit");
+
+static inline void gb_folding_begin(gb_folding *stack)
+{
+    memset(stack->newest, 0, sizeof stack->newest);
+    stack->count = 0;
+}
+
+/* `frame` is a key, or an instruction's address. Once a site's worth of frames have been seen, none
+ * is new. */
 static inline bool gb_is_new_frame(gb_folding *stack, uint64_t frame)
 {
-    uint32_t mark = (uint32_t)(frame >> 16) | 1;
-    size_t at = frame % GB_FOLDING_SLOTS;
-    while (stack->seen[at] != 0 && stack->seen[at] != mark)
-        at = (at + 1) % GB_FOLDING_SLOTS;
-    if (stack->seen[at] == mark || stack->count == GB_MAX_STACK_DEPTH)
+    uint8_t *newest = &stack->newest[frame / 2 % GB_FOLDING_BUCKETS];
+    for (size_t seen = *newest; gb_unlikely(seen != 0); seen = stack->older[seen - 1])
+        if (stack->frames[seen - 1] == frame)
+            return false;
+    if (gb_unlikely(stack->count == GB_MAX_STACK_DEPTH))
         return false;
-    stack->seen[at] = mark;
-    stack->count++;
+    stack->frames[stack->count] = frame;
+    stack->older[stack->count] = *newest;
+    *newest = (uint8_t)++stack->count;
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "probes/stacks/python.h"
 
+#include "probes/base/guest.h"
 #include "probes/base/handles.h"
 #include "probes/cpython/api.h"
 #include "probes/recorder/defined_keys.h"
@@ -86,12 +87,9 @@ static uint64_t define_generated_frame(gb_python_location at)
     return key;
 }
 
-/* If the stack has a fast key, a code object that cannot be tracked is never freed instead, so that
- * its address keeps its meaning. It holds constants only, and so keeps no graph alive. */
-static uint64_t describe_frame(py_object *frame, int line, bool is_outermost, bool has_fast_key)
+static uint64_t read_frame(py_object *frame, py_object *code, gb_code_info *info, int line,
+                           bool is_outermost)
 {
-    py_object *code = py_frame_code(frame);
-    gb_code_info *info = gb_code_track(code);
     py_object *file = encoded_attribute(code, "co_filename");
     py_object *function = encoded_attribute(code, "co_name");
     gb_python_location at = {text_of(file), text_of(function),
@@ -100,6 +98,30 @@ static uint64_t describe_frame(py_object *frame, int line, bool is_outermost, bo
                                                : define_frame(at, info, is_outermost);
     py.Py_DecRef(function);
     py.Py_DecRef(file);
+    return key;
+}
+
+/* A new stack has most of its frames in common with the last one. */
+static uint64_t recall_frame(py_object *frame, py_object *code, gb_code_info *info,
+                             bool is_outermost)
+{
+    uint64_t place = gb_hash_pair((uint64_t)py.PyFrame_GetLasti(frame), is_outermost);
+    if (info->last_place == place && info->last_frame != 0 && gb_is_defined(info->last_frame))
+        return info->last_frame;
+    uint64_t key = read_frame(frame, code, info, CURRENT_LINE, is_outermost);
+    info->last_place = place;
+    return info->last_frame = key;
+}
+
+/* If the stack has a fast key, a code object that cannot be tracked is never freed instead, so that
+ * its address keeps its meaning. It holds constants only, and so keeps no graph alive. */
+static uint64_t describe_frame(py_object *frame, int line, bool is_outermost, bool has_fast_key)
+{
+    py_object *code = py_frame_code(frame);
+    gb_code_info *info = gb_code_track(code);
+    uint64_t key = info != NULL && line == CURRENT_LINE
+                       ? recall_frame(frame, code, info, is_outermost)
+                       : read_frame(frame, code, info, line, is_outermost);
     if (info != NULL || !has_fast_key)
         py.Py_DecRef(code);
     return key;
@@ -208,14 +230,9 @@ bool gb_python_site(gb_site *site)
 
 uint64_t gb_python_fast_stack_key(void)
 {
-    void *thread_state = py_thread_state();
-    return thread_state != NULL ? gb_python_stack_key(thread_state) : 0;
-}
-
-uint64_t gb_python_folded_stack_key(void)
-{
-    void *thread_state = py_thread_state();
-    return thread_state != NULL ? gb_python_folded_key(thread_state) : 0;
+    bool has_frames = gb_python_layout() != NULL && !py.Py_IsFinalizing();
+    void *thread_state = has_frames ? py.PyGILState_GetThisThreadState() : NULL;
+    return gb_likely(thread_state != NULL) ? gb_python_folded_key(thread_state) : 0;
 }
 
 bool gb_python_lines(gb_site *site)

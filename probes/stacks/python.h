@@ -25,11 +25,9 @@ gb_site gb_python_site_within(struct py_object *frame, const struct gb_python_lo
  * has specialised it. This one is the same for the same lines, but always takes the GIL. */
 bool gb_python_lines(gb_site *site);
 
-/* A key to remember gb_python_lines's answer under, or 0 if there is none. Takes no GIL. A
- * stack gets a new key now and then if the job frees code objects, so bound what you remember. */
+/* A key to remember gb_python_lines's answer under, or 0 if there is none. Takes no GIL. It is
+ * the same at every depth of a recursion. A stack gets a new key now and then if the job frees code
+ * objects, so bound what you remember. */
 uint64_t gb_python_fast_stack_key(void);
-
-/* A slower one, which is the same at every depth of a recursion. */
-uint64_t gb_python_folded_stack_key(void);
 
 #endif

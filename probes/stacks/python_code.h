@@ -11,14 +11,15 @@
 #include "probes/cpython/api.h"
 
 enum {
-    GB_CODE_SALTS = 8191 /* addresses may share one: their sites are then defined again */
+    GB_CODE_SALTS = 8192,   /* addresses may share one: their sites are then defined again */
+    GB_SMALLEST_CODE = 128, /* bytes */
 };
 
 extern _Atomic uint64_t gb_code_salts[GB_CODE_SALTS] __attribute__((visibility("hidden")));
 
 static inline _Atomic uint64_t *gb_code_salt(const py_object *code)
 {
-    return &gb_code_salts[(uintptr_t)code % GB_CODE_SALTS];
+    return &gb_code_salts[(uintptr_t)code / GB_SMALLEST_CODE % GB_CODE_SALTS];
 }
 
 /* Differs from that of any tracked object that had this address before. Needs no GIL. */
@@ -33,6 +34,8 @@ typedef struct gb_code_info {
     uint64_t source; /* the key of its text in the spool, or 0 */
     int *lines;      /* by instruction, for long code only */
     size_t instructions;
+    uint64_t last_place; /* at which it was last in a stack, and that frame's key */
+    uint64_t last_frame;
 } gb_code_info;
 
 /* The rest need the GIL, and Python 3.11 or later. This returns false if Python cannot do it. */

@@ -11,6 +11,11 @@
 #include "probes/stacks/folding.h"
 #include "probes/stacks/python_code.h"
 
+enum {
+    /* Python allows 1,000 by default, and every other one may be the interpreter's. */
+    MOST_FOLDED_FRAMES = 4096
+};
+
 /* For 64-bit release builds of the versions that do not publish their offsets. */
 static const struct {
     const char *version;
@@ -20,7 +25,7 @@ static const struct {
     {"3.12.", {56, 0, .previous = 8, .code = 0, .instruction = 56, .localsplus = 72}},
 };
 
-static const gb_frame_layout *_Atomic checked_layout;
+static GB_HOT_DATA const gb_frame_layout *_Atomic checked_layout;
 
 static bool find_layout(void *thread_state, gb_frame_layout *layout)
 {
@@ -75,7 +80,7 @@ static bool agrees_with_api(const gb_frame_layout *layout, void *thread_state)
 
 void gb_python_layout_load(void *thread_state)
 {
-    static gb_frame_layout layout;
+    static GB_HOT_DATA gb_frame_layout layout;
     static _Atomic bool has_tried;
     GB_KEEP_ERRNO;
     if (!atomic_exchange(&has_tried, true) && py.PyFrame_GetLasti != NULL && !py.is_free_threaded &&
@@ -105,18 +110,22 @@ uint64_t gb_python_stack_key(void *thread_state)
     return gb_key(hash);
 }
 
+/* An instruction lies in its code object, so on one stack its address stands for the frame. */
 uint64_t gb_python_folded_key(void *thread_state)
 {
     const gb_frame_layout *layout = checked_layout;
     if (layout == NULL)
         return 0;
-    gb_folding folding = {0};
+    gb_folding folding;
+    gb_folding_begin(&folding);
     uint64_t hash = GB_RECORD_SITE;
-    for (uintptr_t frame = gb_top_frame(layout, thread_state); frame != 0;
-         frame = gb_word_at(frame, layout->previous)) {
-        uint64_t own = gb_hash_pair(gb_code_identity(gb_frame_code(layout, frame)),
-                                    gb_word_at(frame, layout->instruction));
-        hash = gb_is_new_frame(&folding, own) ? gb_hash(hash, own) : hash;
+    uintptr_t frame = gb_top_frame(layout, thread_state);
+    for (int depth = 0; frame != 0 && depth < MOST_FOLDED_FRAMES; depth++) {
+        uintptr_t instruction = gb_word_at(frame, layout->instruction);
+        if (gb_is_new_frame(&folding, instruction))
+            hash = gb_hash(hash, gb_code_identity(gb_frame_code(layout, frame)) * GB_HASH_FACTOR +
+                                     instruction);
+        frame = gb_word_at(frame, layout->previous);
     }
     return gb_key(hash);
 }

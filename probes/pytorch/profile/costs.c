@@ -1,9 +1,9 @@
 #include "probes/pytorch/profile/costs.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "probes/base/index.h"
+#include "probes/base/spin_lock.h"
 #include "probes/recorder/log.h"
 #include "probes/spool/hash.h"
 #include "probes/stacks/python.h"
@@ -12,7 +12,7 @@ enum {
     MOST_ENTRIES = 1 << 18 /* in each index: about 30 MB if it is full */
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static spin_lock lock;
 
 static struct sums {
     word_index costs;
@@ -31,8 +31,9 @@ static uint64_t key_in(const module_name *module, uint64_t word)
 }
 
 /* Returns `size` zeroed bytes that `index` has under `key`, or NULL. */
-static void *add_entry(word_index *index, uint64_t key, size_t size)
+GB_COLD static void *add_entry(word_index *index, uint64_t key, size_t size)
 {
+    GB_KEEP_ERRNO;
     void *entry = index->count < MOST_ENTRIES ? calloc(1, size) : NULL;
     if (entry != NULL && index_put(index, key, entry))
         return entry;
@@ -45,39 +46,43 @@ cost *cost_at(gb_site site, const module_name *module)
     if (site == GB_SITE_UNKNOWN && module == NULL)
         return &overflow;
     uint64_t key = key_in(module, site);
-    pthread_mutex_lock(&lock);
+    spin_take_lock(&lock);
     cost *found = index_get(&all.costs, key);
     if (found == NULL && (found = add_entry(&all.costs, key, sizeof *found)) != NULL) {
         *found = (cost){.site = site, .module = module, .next = all.newest};
         all.newest = found;
     }
-    pthread_mutex_unlock(&lock);
+    spin_unlock(&lock);
     return found != NULL ? found : &overflow;
+}
+
+GB_COLD static cost *read_stack(const module_name *module, uint64_t stack)
+{
+    GB_KEEP_ERRNO;
+    gb_site site = GB_SITE_UNKNOWN;
+    gb_python_lines(&site);
+    cost *found = cost_at(site, module);
+    spin_take_lock(&lock);
+    if (stack != 0 && all.by_stack.count < MOST_ENTRIES)
+        index_put(&all.by_stack, key_in(module, stack), found);
+    spin_unlock(&lock);
+    return found;
 }
 
 cost *cost_here(const module_name *module)
 {
-    uint64_t stack = gb_python_fast_stack_key(), key = key_in(module, stack);
-    pthread_mutex_lock(&lock);
-    cost *found = index_get(&all.by_stack, key);
-    pthread_mutex_unlock(&lock);
-    if (found != NULL)
-        return found;
-    gb_site site = GB_SITE_UNKNOWN;
-    gb_python_lines(&site);
-    found = cost_at(site, module);
-    pthread_mutex_lock(&lock);
-    if (stack != 0 && all.by_stack.count < MOST_ENTRIES)
-        index_put(&all.by_stack, key, found);
-    pthread_mutex_unlock(&lock);
-    return found;
+    uint64_t stack = gb_python_fast_stack_key();
+    spin_take_lock(&lock);
+    cost *found = index_get(&all.by_stack, key_in(module, stack));
+    spin_unlock(&lock);
+    return found ?: read_stack(module, stack);
 }
 
 op_cost *op_cost_at(const cost *place, const op_cost *outermost, const char *name, bool is_backward)
 {
     uint64_t caller = outermost != NULL ? gb_hash_text(0, outermost->name) : 0;
     uint64_t key = gb_key(gb_hash_text(gb_hash((uintptr_t)place + is_backward, caller), name));
-    pthread_mutex_lock(&lock);
+    spin_take_lock(&lock);
     op_cost *found = index_get(&all.ops, key);
     size_t size = found == NULL ? strlen(name) + 1 : 0;
     if (found == NULL && (found = add_entry(&all.ops, key, sizeof *found + size)) != NULL) {
@@ -88,7 +93,7 @@ op_cost *op_cost_at(const cost *place, const op_cost *outermost, const char *nam
         memcpy(found->name, name, size);
         all.newest_op = found;
     }
-    pthread_mutex_unlock(&lock);
+    spin_unlock(&lock);
     return found != NULL ? found : &op_overflow;
 }
 
@@ -97,9 +102,17 @@ static uint64_t take(_Atomic uint64_t *sum)
     return *sum != 0 ? atomic_exchange(sum, 0) : 0;
 }
 
+static uint64_t take_increase(const counter *sum, uint64_t *flushed)
+{
+    uint64_t before = *flushed;
+    *flushed = counter_read(sum);
+    return *flushed - before;
+}
+
 static void record_cost(cost *sums)
 {
-    gb_cost_record record = {sums->site, 0, take(&sums->nodes), take(&sums->saved_bytes),
+    gb_cost_record record = {sums->site, 0, take_increase(&sums->nodes, &sums->flushed_nodes),
+                             take_increase(&sums->saved_bytes, &sums->flushed_bytes),
                              take(&sums->time_ns)};
     if (record.nodes + record.saved_bytes + record.time_ns == 0)
         return;
@@ -118,9 +131,9 @@ static void record_op_cost(op_cost *sums)
            gb_text(sums->outermost != NULL ? sums->outermost->name : NULL));
 }
 
-bool costs_flush(void)
+GB_COLD bool costs_flush(void)
 {
-    if (pthread_mutex_trylock(&lock) != 0)
+    if (!spin_try_lock(&lock))
         return false;
     for (cost *sums = all.newest; sums != NULL; sums = sums->next)
         record_cost(sums);
@@ -128,7 +141,7 @@ bool costs_flush(void)
         record_op_cost(sums);
     record_cost(&overflow);
     record_op_cost(&op_overflow);
-    pthread_mutex_unlock(&lock);
+    spin_unlock(&lock);
     return true;
 }
 
@@ -137,14 +150,14 @@ void costs_reset(bool is_forked_child)
 {
     if (is_forked_child) {
         all = (struct sums){0};
-        pthread_mutex_init(&lock, NULL);
+        spin_unlock(&lock);
     }
-    pthread_mutex_lock(&lock);
+    spin_take_lock(&lock);
     free(all.costs.slots);
     free(all.by_stack.slots);
     free(all.ops.slots);
     all = (struct sums){0};
-    overflow.nodes = overflow.saved_bytes = overflow.time_ns = 0;
+    overflow = (cost){.callers = CALLERS_PLAIN};
     op_overflow.calls = op_overflow.self_ns = 0;
-    pthread_mutex_unlock(&lock);
+    spin_unlock(&lock);
 }

@@ -5,15 +5,18 @@
 
 #include <stdatomic.h>
 
+#include "probes/base/counter.h"
 #include "probes/pytorch/profile/module_names.h"
 #include "probes/recorder/recorder.h"
 
-/* The figures count from the last flush. Neither kind is ever freed. */
+/* Neither kind is ever freed. The atomic figures count from the last flush. */
 typedef struct cost {
     gb_site site;
     const module_name *module; /* may be NULL */
-    _Atomic uint64_t nodes;
-    _Atomic uint64_t saved_bytes;
+    counter nodes;             /* these two are added to under the node table's lock */
+    counter saved_bytes;
+    uint64_t flushed_nodes;
+    uint64_t flushed_bytes;
     _Atomic uint64_t time_ns;
     _Atomic enum {
         CALLERS_UNKNOWN,

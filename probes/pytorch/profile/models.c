@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "probes/base/guest.h"
 #include "probes/base/index.h"
 #include "probes/cpython/objects.h"
 #include "probes/pytorch/profile/module_calls.h"
@@ -195,7 +196,7 @@ static void find_model_of(py_object *module)
 }
 
 /* `unnamed` may be NULL. */
-static void update(py_object *unnamed)
+GB_COLD static void update(py_object *unnamed)
 {
     PY_SCOPE(scope);
     if (is_walking || !py_scope_open(&scope))

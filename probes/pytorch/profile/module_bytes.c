@@ -2,13 +2,15 @@
 
 #include <stdlib.h>
 
+#include "probes/base/guest.h"
 #include "probes/recorder/log.h"
 
-module_bytes *module_bytes_of(word_index *by_module, const module_name *name)
+GB_COLD static module_bytes *add_module(word_index *by_module, const module_name *name)
 {
-    module_bytes *sums = index_get(by_module, (uintptr_t)name);
-    if (sums != NULL || name == NULL || (sums = calloc(1, sizeof *sums)) == NULL)
-        return sums;
+    GB_KEEP_ERRNO;
+    module_bytes *sums = calloc(1, sizeof *sums);
+    if (sums == NULL)
+        return NULL;
     sums->name = name;
     if (index_put(by_module, (uintptr_t)name, sums))
         return sums;
@@ -16,12 +18,19 @@ module_bytes *module_bytes_of(word_index *by_module, const module_name *name)
     return NULL;
 }
 
+module_bytes *module_bytes_of(word_index *by_module, const module_name *name)
+{
+    if (gb_likely(name == NULL))
+        return NULL;
+    return index_get(by_module, (uintptr_t)name) ?: add_module(by_module, name);
+}
+
 /* A module notes its share of the peak only before that changes, so a new peak costs nothing. */
 void module_bytes_add(module_bytes *sums, int64_t bytes, uint64_t peak)
 {
-    if (sums == NULL)
+    if (gb_likely(sums == NULL))
         return;
-    if (sums->record.peak != peak)
+    if (gb_unlikely(sums->record.peak != peak))
         sums->record.at_peak = sums->record.live;
     sums->record.peak = peak;
     sums->record.live += (uint64_t)bytes;

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "probes/base/guest.h"
+#include "probes/loader/hook.h"
 #include "probes/loader/modules.h"
 
 /* at::RecordScope */
@@ -25,7 +26,11 @@ typedef struct callback {
 
 static const char *(*name_of)(const torch_event *event);
 static bool (*is_asynchronous)(const torch_event *event);
+static uint64_t (*add_to_process)(callback added);
+static uint64_t (*add_to_thread)(callback added);
+static void (*remove_callback)(uint64_t handle);
 static observer ranges, ops;
+static GB_HOT_DATA _Atomic bool observes_ranges;
 
 /* A callback returns a std::unique_ptr, which goes through a hidden pointer as no small C type
  * does. This defines NAME_callback, which calls NAME and returns an empty one. */
@@ -78,25 +83,50 @@ static void end_op(const torch_event *event, void *context)
     ops.end(event);
 }
 
-static void add_callback(callback added)
+static void end_registration(const uint64_t *handle)
 {
-    uint64_t (*add)(callback) =
-        gb_find_symbol("_ZN2at17addGlobalCallbackENS_22RecordFunctionCallbackE");
+    remove_callback(*handle);
+}
+
+/* While any callback is registered, PyTorch's engine works harder at every node. An event copies
+ * the callbacks as it is constructed, so ours is registered for only that long. */
+GB_COLD static void construct_range(void (*construct)(torch_event *, uint8_t), torch_event *event)
+{
+    __attribute__((cleanup(end_registration), unused)) uint64_t handle =
+        add_to_thread((callback){begin_range_callback, end_range, 1, .scopes[SCOPE_RANGE] = true});
+    construct(event, SCOPE_RANGE);
+}
+
+GB_HOT_HOOK(void, construct_event, "_ZN2at14RecordFunctionC1ENS_11RecordScopeE", torch_event *event,
+            uint8_t scope)
+{
+    if (scope == SCOPE_RANGE && observes_ranges)
+        construct_range(real_construct_event(), event);
+    else
+        real_construct_event()(event, scope);
+}
+
+static bool find_functions(void)
+{
+    add_to_process = gb_find_symbol("_ZN2at17addGlobalCallbackENS_22RecordFunctionCallbackE");
+    add_to_thread = gb_find_symbol("_ZN2at22addThreadLocalCallbackENS_22RecordFunctionCallbackE");
+    remove_callback = gb_find_symbol("_ZN2at14removeCallbackEm");
     name_of = gb_find_symbol("_ZNK2at14RecordFunction4nameEv");
     is_asynchronous = gb_find_symbol("_ZNK2at14RecordFunction7isAsyncEv");
-    if (add != NULL && name_of != NULL && is_asynchronous != NULL)
-        add(added);
+    return add_to_process != NULL && add_to_thread != NULL && remove_callback != NULL &&
+           name_of != NULL && is_asynchronous != NULL;
 }
 
 void observe_ranges(observer told)
 {
     ranges = told;
-    add_callback((callback){begin_range_callback, end_range, 1, .scopes[SCOPE_RANGE] = true});
+    observes_ranges = find_functions();
 }
 
 void observe_ops(observer told)
 {
     ops = told;
-    add_callback((callback){begin_op_callback, end_op, 1,
-                            .scopes = {[SCOPE_OP] = true, [SCOPE_BACKWARD_NODE] = true}});
+    if (find_functions())
+        add_to_process((callback){begin_op_callback, end_op, 1,
+                                  .scopes = {[SCOPE_OP] = true, [SCOPE_BACKWARD_NODE] = true}});
 }

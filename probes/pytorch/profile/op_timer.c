@@ -93,7 +93,7 @@ void op_begin(const void *token, const char *name)
 }
 
 /* A module that is called in backward, as under checkpointing, has the line of the node. */
-void op_begin_module(const void *token, const module_name *module)
+GB_NOINLINE void op_begin_module(const void *token, const module_name *module)
 {
     open_op *outer = make_room();
     if (outer == NULL)
@@ -105,7 +105,7 @@ void op_begin_module(const void *token, const module_name *module)
                    .is_backward = outer->is_backward});
 }
 
-void op_begin_pass(const void *token, cost *place)
+GB_NOINLINE void op_begin_pass(const void *token, cost *place)
 {
     if (make_room() == NULL)
         return;
@@ -116,7 +116,7 @@ void op_begin_pass(const void *token, cost *place)
                    .is_backward = true});
 }
 
-void op_note_node(cost *place)
+GB_NOINLINE void op_note_node(cost *place)
 {
     open_op *op = this_thread != NULL ? &this_thread->ops[this_thread->depth] : NULL;
     if (op == NULL || !op->is_evaluation)
@@ -126,7 +126,7 @@ void op_note_node(cost *place)
 }
 
 /* Ranges need not nest. Those that are still open inside the op are given up. */
-void op_end(const void *token)
+GB_NOINLINE void op_end(const void *token)
 {
     size_t found = this_thread != NULL ? this_thread->depth : 0;
     while (found > 0 && this_thread->ops[found].token != token)

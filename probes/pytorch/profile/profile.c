@@ -3,7 +3,6 @@
 #include "probes/base/guest.h"
 #include "probes/base/strings.h"
 #include "probes/cpython/objects.h"
-#include "probes/loader/hook.h"
 #include "probes/pytorch/profile/module_calls.h"
 #include "probes/pytorch/profile/observers.h"
 #include "probes/pytorch/profile/op_timer.h"
@@ -12,13 +11,13 @@
 #include "probes/recorder/job.h"
 #include "probes/spool/phase.h"
 
-static _Atomic enum {
+static GB_HOT_DATA _Atomic enum {
     OFF,
     WAITING, /* for a node: most forked children only load data, and their modules are transforms */
     ON,
 } state;
 
-static bool times_ops;
+static GB_HOT_DATA bool times_ops;
 
 static GB_THREAD_LOCAL struct {
     const module_name *module; /* the innermost that has a name */
@@ -26,9 +25,9 @@ static GB_THREAD_LOCAL struct {
     bool is_recomputing; /* the last node was born in a backward pass */
 } this_thread;
 
-static py_object *call_module(py_object *module, py_object *arguments, py_object *keywords)
+GB_HOT static py_object *call_module(py_object *module, py_object *arguments, py_object *keywords)
 {
-    if (state != ON)
+    if (gb_unlikely(state != ON))
         return real_module_call(module, arguments, keywords);
     __auto_type outer = this_thread;
     const module_name *name = name_called_module(module, !outer.is_in_module);
@@ -38,13 +37,13 @@ static py_object *call_module(py_object *module, py_object *arguments, py_object
         cost *place = cost_here(name);
         step_enter(GB_PART_FORWARD, &outer, place, gb_now_ns());
     }
-    if (times_ops)
+    if (gb_unlikely(times_ops))
         op_begin_module(&outer, this_thread.module);
     py_object *result = real_module_call(module, arguments, keywords);
-    if (times_ops)
+    if (gb_unlikely(times_ops))
         op_end(&outer);
     if (!outer.is_in_module)
-        step_leave(&outer);
+        step_leave(&outer, gb_now_ns());
     this_thread = outer;
     return result;
 }
@@ -72,7 +71,7 @@ static void begin_op(const torch_event *event, const char *name)
 
 static void end_op(const torch_event *event)
 {
-    if (times_ops)
+    if (gb_unlikely(times_ops))
         op_end(event);
 }
 
@@ -91,29 +90,37 @@ static void begin_range(const torch_event *event, const char *name)
 static void end_range(const torch_event *event)
 {
     end_op(event);
-    step_leave(event);
+    step_leave(event, gb_now_ns());
 }
 
-/* Every node calls it as it is constructed, which is before its op computes. */
-GB_HOOK(uint64_t, number_node, "_ZN2at15sequence_number17get_and_incrementEv", void)
+void profile_note_construction(void)
 {
-    if (state != OFF && !this_thread.is_in_module)
+    if (!this_thread.is_in_module && state != OFF)
         step_note_construction();
-    return real_number_node()();
 }
 
-cost *profile_locate_birth(gb_site site, bool is_in_pass)
+uint64_t profile_context(void)
+{
+    return (uintptr_t)this_thread.module + this_thread.is_in_module;
+}
+
+cost *profile_locate_birth(gb_site site, bool is_in_pass, bool *is_lasting)
 {
     if (state == OFF)
         return NULL;
     if (state == WAITING)
         state = ON;
-    this_thread.is_recomputing = is_in_pass;
     cost *place = cost_at(site, this_thread.module);
-    if (is_in_pass || this_thread.is_in_module)
-        return place;
-    step_note_birth(place);
-    return check_for_module(place);
+    cost *found = is_in_pass ? place : check_for_module(place);
+    *is_lasting = found == place;
+    return found;
+}
+
+void profile_note_birth(cost *place, bool is_in_pass)
+{
+    this_thread.is_recomputing = is_in_pass;
+    if (!this_thread.is_in_module && !is_in_pass && place != NULL && state == ON)
+        step_note_birth(place);
 }
 
 const module_name *profile_current_module(void)
@@ -124,38 +131,38 @@ const module_name *profile_current_module(void)
 void profile_count_node(cost *place)
 {
     if (place != NULL)
-        cost_add(&place->nodes, 1);
+        counter_add(&place->nodes, 1);
 }
 
 /* What a checkpoint saves as it recomputes is not held from forward until backward. */
 void profile_count_saved(cost *place, const void *storage, uint64_t bytes)
 {
     if (place != NULL && !this_thread.is_recomputing && !is_parameter(storage, bytes))
-        cost_add(&place->saved_bytes, bytes);
+        counter_add(&place->saved_bytes, bytes);
 }
 
 void profile_visit_node(cost *place)
 {
-    if (place != NULL && times_ops)
+    if (gb_unlikely(times_ops) && place != NULL)
         op_note_node(place);
 }
 
 void profile_begin_pass(const void *token, gb_site site, uint64_t now_ns)
 {
-    if (state != ON)
+    if (gb_unlikely(state != ON))
         return;
     cost *place = cost_at(site, NULL);
     if (step_may_enter(GB_PART_BACKWARD))
         step_enter(GB_PART_BACKWARD, token, place, now_ns);
-    if (times_ops)
+    if (gb_unlikely(times_ops))
         op_begin_pass(token, place);
 }
 
-void profile_end_pass(const void *token, bool ends_step)
+void profile_end_pass(const void *token, bool ends_step, uint64_t now_ns)
 {
-    if (times_ops)
+    if (gb_unlikely(times_ops))
         op_end(token);
-    step_leave(token);
+    step_leave(token, now_ns);
     if (ends_step)
         step_count_pass();
 }

@@ -38,8 +38,10 @@ typedef struct timer {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for the list */
 static timer *timers;
 static pthread_key_t thread_end;
-static bool records_spans;
-static _Atomic uint64_t generation; /* a timer from before the last reset is not on the list */
+static GB_HOT_DATA bool records_spans;
+
+/* A timer from before the last reset is not on the list. */
+static GB_HOT_DATA _Atomic uint64_t generation;
 
 static GB_THREAD_LOCAL struct {
     timer *own;
@@ -51,11 +53,12 @@ static timer *existing_timer(void)
     return this_thread.generation == generation ? this_thread.own : NULL;
 }
 
-static timer *own_timer(void)
+GB_COLD static timer *new_timer(void)
 {
-    timer *own = existing_timer();
-    if (own != NULL || (own = malloc(sizeof *own)) == NULL)
-        return own;
+    GB_KEEP_ERRNO;
+    timer *own = malloc(sizeof *own);
+    if (own == NULL)
+        return NULL;
     free(this_thread.own);
     *own = (timer){.block.thread = gb_thread_number(), .stays[0].part = GB_PART_OTHER};
     pthread_mutex_lock(&lock);
@@ -67,7 +70,12 @@ static timer *own_timer(void)
     return this_thread.own = own;
 }
 
-static void end_block(timer *own, bool has_costs)
+static timer *own_timer(void)
+{
+    return existing_timer() ?: new_timer();
+}
+
+GB_COLD static void end_block(timer *own, bool has_costs)
 {
     own->block.has_costs = has_costs;
     if (own->since_ns != 0)
@@ -92,6 +100,11 @@ static void end_block_if_due(timer *own)
     end_block(own, wants_costs && costs_flush());
 }
 
+GB_COLD static void record_span(gb_step_span_record span)
+{
+    GB_LOG(GB_RECORD_STEP_SPAN, GB_BODY(span));
+}
+
 static void charge_until(timer *own, uint64_t now_ns)
 {
     const stay *current = &own->stays[own->depth];
@@ -100,10 +113,8 @@ static void charge_until(timer *own, uint64_t now_ns)
     own->block.time_ns[current->part] += now_ns - own->since_ns;
     if (current->place != NULL)
         cost_add(&current->place->time_ns, now_ns - own->since_ns);
-    if (records_spans && current->part != GB_PART_OTHER) {
-        gb_step_span_record span = {own->since_ns, now_ns, own->block.thread, current->part};
-        GB_LOG(GB_RECORD_STEP_SPAN, GB_BODY(span));
-    }
+    if (records_spans && current->part != GB_PART_OTHER)
+        record_span((gb_step_span_record){own->since_ns, now_ns, own->block.thread, current->part});
     own->since_ns = now_ns;
 }
 
@@ -138,7 +149,7 @@ void step_enter(gb_step_part part, const void *token, cost *place, uint64_t now_
     }
 }
 
-void step_leave(const void *token)
+void step_leave(const void *token, uint64_t now_ns)
 {
     timer *own = existing_timer();
     size_t found = own != NULL ? own->depth : 0;
@@ -146,7 +157,7 @@ void step_leave(const void *token)
         found--;
     if (found == 0)
         return;
-    charge_until(own, gb_now_ns());
+    charge_until(own, now_ns);
     own->depth = found - 1;
 }
 
@@ -171,7 +182,7 @@ void step_note_birth(cost *place)
     timer *own = existing_timer();
     if (own != NULL && own->constructed_ns > own->since_ns &&
         enter((stay){GB_PART_FORWARD, &this_thread, place}, own->constructed_ns) != NULL)
-        step_leave(&this_thread);
+        step_leave(&this_thread, gb_now_ns());
 }
 
 static void end_thread(void *ended)

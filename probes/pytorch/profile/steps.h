@@ -16,7 +16,7 @@ bool step_may_enter(gb_step_part part);
 /* `token` is any address that names this stay. The time in it is also added to `place`. Leaving
  * does nothing if the token is not known. */
 void step_enter(gb_step_part part, const void *token, cost *place, uint64_t now_ns);
-void step_leave(const void *token);
+void step_leave(const void *token, uint64_t now_ns);
 
 /* The thread has made a backward pass that ends a step. */
 void step_count_pass(void);

@@ -109,3 +109,26 @@ def test_inference_has_steps_and_a_model_is_not_kept_alive(python):
         ("0", 4 * 512**2),
         ("1", 4 * 512**2),
     ]
+
+
+def test_any_threads_ranges_are_timed_with_no_callback_left_for_backward_to_pay_for(python):
+    source = """\
+import ctypes, threading, time, torch
+libtorch = ctypes.CDLL("libtorch_cpu.so")
+has_callbacks = libtorch._ZN2at12hasCallbacksEv
+has_callbacks.restype = ctypes.c_bool
+model = torch.nn.Linear(2, 1)
+optimizer = torch.optim.SGD(model.parameters(), 0.1)
+seen = set()
+def train():
+    for _ in range(10):
+        model(torch.ones(2)).sum().backward()
+        optimizer.step(lambda: seen.add(has_callbacks()) or time.sleep(0.02))
+thread = threading.Thread(target=train)
+thread.start()
+thread.join()
+print(seen, has_callbacks())
+"""
+    result, document = watch(python, write("job.py", source))
+    assert result.stdout == "{False} False\n"
+    assert document["profile"]["step"]["seconds"]["optimizer"] >= 0.2

@@ -78,6 +78,30 @@ def test_an_audit_hook_that_refuses_tracing_is_asked_once(python):
     assert len(same_bare_and_watched(python, source)) == 1
 
 
+def test_a_long_import_is_not_traced_to_its_end_and_the_store_is_still_found(python):
+    write(
+        "large.py",
+        "import __main__\n"
+        "before = len(__main__.switches)\n"
+        "for _ in range(20_000):\n"
+        "    pass\n"
+        "stopped = len(__main__.switches) > before\n",
+    )
+    source = whole("""
+        switches, kept = [], []
+        sys.addaudithook(lambda event, _: event == "sys.settrace" and switches.append(event))
+        for _ in range(40):
+            loss = step()
+            if switches:
+                import large
+            kept.append(loss)  # store
+        print(large.stopped)
+        """)
+    result, document = watch(python, write("job.py", source))
+    assert result.stdout == "True\n"
+    assert [finding["line"] for finding in document["findings"]] == [*marked(source, "store")]
+
+
 def test_a_short_lived_threads_store_is_not_put_on_the_line_that_waits(python):
     source = whole("""
         kept = []

@@ -9,8 +9,8 @@ static const struct {
     gb_period_role role;
     uint64_t times, rises, stall, nodes, consumed, freed;
 } cases[] = {
-    {"tttttttt", GB_PERIOD_CURRENT, .stall = 8},
-    {"kk", GB_PERIOD_CURRENT, .stall = 2},
+    {"tttttttt", GB_PERIOD_CURRENT, .rises = 0},
+    {"kk", GB_PERIOD_CURRENT, .rises = 0},
     {"kkkkkkkk", GB_PERIOD_CURRENT, .rises = 6, .nodes = 6},
     {"ktttktttkttt", GB_PERIOD_CURRENT, .rises = 3, .stall = 1, .nodes = 3},
     {"kkkkkwwwwww", GB_PERIOD_CURRENT, .rises = 4, .stall = 5, .nodes = 4, .freed = 6},

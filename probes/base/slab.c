@@ -1,0 +1,49 @@
+#include "probes/base/slab.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "probes/base/guest.h"
+
+enum {
+    SLAB_SIZE = 64 << 10
+};
+
+struct spare_entry {
+    struct spare_entry *next;
+};
+
+void slab_give_back(slab_cache *to, void *entry)
+{
+    struct spare_entry *spare = entry;
+    spare->next = to->spare;
+    to->spare = spare;
+}
+
+/* Asking for all its pages at once is several times cheaper than a fault for each. */
+GB_COLD static bool add_slab(slab_cache *to, size_t size)
+{
+    GB_KEEP_ERRNO;
+    char *slab = mmap(NULL, SLAB_SIZE, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (slab == MAP_FAILED)
+        return false;
+    for (size_t i = SLAB_SIZE / size; i-- > 0;)
+        slab_give_back(to, slab + i * size);
+    return true;
+}
+
+void *slab_take(slab_cache *from, size_t size)
+{
+    if (from->spare == NULL && !add_slab(from, size))
+        return NULL;
+    struct spare_entry *taken = from->spare;
+    from->spare = taken->next;
+    /* For so few bytes, GCC's memset would be a string instruction, which is slow to start. */
+#pragma GCC unroll 32
+    for (size_t i = 0; i < size; i += sizeof(uint64_t))
+        memset((char *)taken + i, 0, sizeof(uint64_t));
+    return taken;
+}
