@@ -1,6 +1,6 @@
 /* A hash table with chains. Two things keep a new address from touching old memory. The addresses
- * of one page have neighbouring buckets. And a bucket's top 16 bits, which no pointer to an entry
- * uses, are a Bloom filter of its chain. */
+ * of one 64 kB region have neighbouring buckets. And a bucket's top 16 bits, which no pointer to an
+ * entry uses, are a Bloom filter of its chain. */
 #include "probes/base/address_index.h"
 
 #include <stdlib.h>
@@ -11,27 +11,27 @@
 enum {
     FIRST_BUCKETS = 256,
     GROWTH_FACTOR = 4,
-    PAGE_BITS = 12,
-    BUCKET_BITS = 6, /* addresses that are closer than 64 bytes may share a bucket */
+    REGION_BITS = 16,
+    BUCKET_BITS = 7, /* addresses that are closer than 128 bytes may share a bucket */
     POINTER_BITS = 48,
 };
 
 static const uintptr_t POINTER_MASK = (UINT64_C(1) << POINTER_BITS) - 1;
 
-static uint64_t hash_of_page(const void *address)
+static uint64_t hash_of_region(const void *address)
 {
-    return ((uintptr_t)address >> PAGE_BITS) * GB_HASH_FACTOR;
+    return ((uintptr_t)address >> REGION_BITS) * GB_HASH_FACTOR;
 }
 
 static uintptr_t *bucket_of(const address_index *index, const void *address)
 {
-    size_t number = (hash_of_page(address) >> 32) + ((uintptr_t)address >> BUCKET_BITS);
+    size_t number = (hash_of_region(address) >> 32) + ((uintptr_t)address >> BUCKET_BITS);
     return &index->buckets[number & (index->bucket_count - 1)];
 }
 
 static uintptr_t filter_bit(const void *address)
 {
-    return UINT64_C(1) << POINTER_BITS << (hash_of_page(address) >> 60);
+    return UINT64_C(1) << POINTER_BITS << (hash_of_region(address) >> 60);
 }
 
 static address_link *first_in(uintptr_t bucket)
