@@ -63,9 +63,9 @@ $(BUILD)/objects/probe/%.o: %.c | has-packages
 $(call objects_of,probe,$(PROBE_SOURCES)): probes/loader/old_glibc.h
 
 # What PyTorch's hooks call at every op is optimised as one unit, so that GB_HOT can inline it. The
-# rest cannot be: GCC would merge the constructors, and pass them no arguments.
+# whole probe cannot be: GCC would merge its constructors, and pass them no arguments.
 HOT_SOURCES := $(filter-out %/observers.c %/self_test.c,$(filter probes/pytorch/%,$(PROBE_SOURCES))) \
-               $(addprefix probes/,base/index.c base/address_index.c base/slab.c base/small_vector.c \
+               $(addprefix probes/,base/address_index.c base/index.c base/slab.c base/small_vector.c \
                                    holders/stores.c stacks/python.c stacks/python_frames.c)
 $(call objects_of,probe,$(HOT_SOURCES)): INLINING := -flto -fno-plt
 

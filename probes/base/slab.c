@@ -1,6 +1,5 @@
 #include "probes/base/slab.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -23,21 +22,20 @@ void slab_give_back(slab_cache *to, void *entry)
 }
 
 /* Asking for all its pages at once is several times cheaper than a fault for each. */
-GB_COLD static bool add_slab(slab_cache *to, size_t size)
+GB_COLD static void add_slab(slab_cache *to, size_t size)
 {
     GB_KEEP_ERRNO;
     char *slab = mmap(NULL, SLAB_SIZE, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-    if (slab == MAP_FAILED)
-        return false;
-    for (size_t i = SLAB_SIZE / size; i-- > 0;)
+    for (size_t i = slab != MAP_FAILED ? SLAB_SIZE / size : 0; i-- > 0;)
         slab_give_back(to, slab + i * size);
-    return true;
 }
 
 void *slab_take(slab_cache *from, size_t size)
 {
-    if (from->spare == NULL && !add_slab(from, size))
+    if (from->spare == NULL)
+        add_slab(from, size);
+    if (from->spare == NULL)
         return NULL;
     struct spare_entry *taken = from->spare;
     from->spare = taken->next;

@@ -132,7 +132,7 @@ GB_COLD static const node_type *watch_type(void **vtable)
     _Atomic uint16_t *number = slot_for(vtable);
     if (*number == 0 && type_count < MOST_TYPES) {
         node_type *type = &types[type_count];
-        *type = (node_type){vtable, {vtable[0], vtable[1]}};
+        *type = (node_type){.vtable = vtable, .destructors = {vtable[0], vtable[1]}};
         name_type(type, vtable[-1] != NULL ? ((const type_info *)vtable[-1])->name : "");
         *number = type_count++;
     }

@@ -57,12 +57,15 @@ static bool counts_are(uint64_t live, uint64_t bytes, uint64_t backpropagated)
            gb_pytorch_count(SELF_TEST_BACKPROPAGATED) == backpropagated;
 }
 
-/* Each exp saves its result, which is all that dot saves too. Assigning to a tensor drops it. */
+/* Each exp saves its result, which is all that the first dot saves too. The second saves the weight
+ * before its node is born. Assigning to a tensor drops it. */
 static bool agrees(const tensor *weight)
 {
     static const void *const no_gradient[2]; /* an empty std::optional */
     torch.require_gradient(weight->body, true);
     tensor inner = torch.exp(weight), outer = torch.exp(&inner), loss = torch.dot(&inner, &outer);
+    tensor dropped = torch.dot(weight, weight);
+    torch.assign(weight, &dropped);
     torch.assign(weight, &inner);
     torch.assign(weight, &outer);
     bool ok = counts_are(3, 2 * (uint64_t)BYTES, 0);

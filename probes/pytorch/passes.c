@@ -26,6 +26,11 @@ GB_NOINLINE static pass pass_of_device(void)
     return latest;
 }
 
+static pass current_pass(void)
+{
+    return this_thread.scope != NULL ? this_thread.scope->own : pass_of_device();
+}
+
 bool pass_is_under_way(void)
 {
     return this_thread.scope != NULL;
@@ -36,11 +41,6 @@ site_stats *pass_site(void)
     if (this_thread.scope != NULL)
         return this_thread.scope->own.site;
     return gb_unlikely(this_thread.serves_device) ? pass_of_device().site : NULL;
-}
-
-static pass current_pass(void)
-{
-    return this_thread.scope != NULL ? this_thread.scope->own : pass_of_device();
 }
 
 GB_FLAT static void visit_for_device(const torch_node *visited)
@@ -67,7 +67,8 @@ void pass_visit(const torch_node *visited)
 static uint32_t next_pass_number(void)
 {
     static _Atomic uint32_t passes;
-    return ++passes ?: ++passes;
+    uint32_t number = ++passes;
+    return number != 0 ? number : ++passes;
 }
 
 GB_NOINLINE static void mark_awaited(const torch_vector *wanted, uint32_t by)

@@ -43,6 +43,11 @@ def agrees(torch: Any, count: Any, depth: Any) -> bool:
     loss.backward()
     checks += [count(LIVE) == 4, count(BYTES) == 0, count(SPENT) == 4]
 
+    total = weight + weight
+    total * total  # saves before its node is born, and that must not be taken for the sum's
+    checks += [count(BYTES) == 0]
+    del total
+
     base = weight * 1
     view = base[:5]
     base[5:].mul_(2)
