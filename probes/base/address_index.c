@@ -82,7 +82,7 @@ GB_COLD static bool grow(address_index *index)
     GB_KEEP_ERRNO;
     address_index larger = {
         .bucket_count =
-            index->buckets != NULL ? GROWTH_FACTOR * index->bucket_count : FIRST_BUCKETS,
+            index->bucket_count > 0 ? GROWTH_FACTOR * index->bucket_count : FIRST_BUCKETS,
         .count = index->count,
     };
     larger.buckets = calloc(larger.bucket_count, sizeof *larger.buckets);

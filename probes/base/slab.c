@@ -21,12 +21,10 @@ void slab_give_back(slab_cache *to, void *entry)
     to->spare = spare;
 }
 
-/* Asking for all its pages at once is several times cheaper than a fault for each. */
 GB_COLD static void add_slab(slab_cache *to, size_t size)
 {
     GB_KEEP_ERRNO;
-    char *slab = mmap(NULL, SLAB_SIZE, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    char *slab = mmap(NULL, SLAB_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     for (size_t i = slab != MAP_FAILED ? SLAB_SIZE / size : 0; i-- > 0;)
         slab_give_back(to, slab + i * size);
 }

@@ -241,11 +241,25 @@ static void add_facts_of_holders(const graph_search *state, const retained_group
                     bytes_kept(state, group, &group->retainer->periods[clock][role]);
 }
 
+/* A compile may keep the graph of the inputs that it was shown. */
+static bool compiler_may_hold(const graph_search *state, const retained_group *group)
+{
+    bool has_compiled = false, has_unknown_holder = false;
+    each (graph, state->context->past.graphs)
+        has_compiled |= graph->process == group->graph->process &&
+                        equals(graph->unit, "compiles") &&
+                        equals(graph->runtime, group->graph->runtime);
+    each (one, group->holders)
+        has_unknown_holder |= (*one)->kind == HOLDER_NONE || (*one)->kind == HOLDER_NOT_FOUND;
+    return has_compiled && has_unknown_holder;
+}
+
 static void judge(const graph_search *state, retained_group *group)
 {
     if (is_in_compiler(state, group->retainer))
         return;
     job_facts facts = facts_about(state, group->retainer);
+    facts.compiler_may_hold = compiler_may_hold(state, group);
     keep_true_holders(&group->holders);
     add_facts_of_holders(state, group, &facts);
     group->growth = find_growth(group->retainer, &facts);

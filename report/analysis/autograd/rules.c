@@ -33,8 +33,9 @@ static bool is_all_the_loop_had(const autograd_site *one, const period *growth,
     if (period_iterations(growth) >= MANY_KEPT_LOSSES)
         return true;
     bool rose_at_every_step = growth->first_step == FEW_REPEATS && growth->steps == growth->rises;
-    return rose_at_every_step && (growth->rises > 1 || period_is_chain(growth) ||
-                                  one->live >= FEW_REPEATS * growth->height);
+    return rose_at_every_step && !facts->compiler_may_hold &&
+           (growth->rises > 1 || period_is_chain(growth) ||
+            one->live >= FEW_REPEATS * growth->height);
 }
 
 typedef enum shape {

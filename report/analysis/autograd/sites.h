@@ -36,9 +36,10 @@ typedef struct job_facts {
     int64_t runs;                             /* the backward passes of its process */
     int64_t longest_consumed[STEP_CLOCKS];    /* in iterations, at this site and those like it */
     int64_t bytes[STEP_CLOCKS][PERIOD_ROLES]; /* that were kept in each of its periods */
-    bool is_in_call;       /* only variables of one call of a module or a library hold it */
-    bool is_window;        /* only short deques do */
-    bool is_out_of_python; /* nothing in Python does */
+    bool is_in_call;        /* only variables of one call of a module or a library hold it */
+    bool is_window;         /* only short deques do */
+    bool is_out_of_python;  /* nothing in Python does */
+    bool compiler_may_hold; /* torch.compile was at work, and some of it has no known holder */
 } job_facts;
 
 /* Returns the longest of the site's periods that is growth, or NULL. */

@@ -17,6 +17,8 @@ pytestmark = pytest.mark.torch
 def test_the_findings_are_the_same_on_a_devices_thread(pattern, has_device_thread, python):
     """PyTorch refuses a backward pass in a child that was forked after that thread began."""
     paths = [path for path in corpus(pattern) if "fork" not in path.read_text()]
+    if not (libtorch.torch_of(python) / "accelerator").exists():  # as before 2.6
+        paths = [path for path in paths if "torch.accelerator" not in path.read_text()]
     copies = disguised(path.read_text() for path in paths)
     env = libtorch.on_device_thread(python) if has_device_thread else {}
     _, document = watch(python, counter("count_autograd_nodes.py"), *copies, env=env)
@@ -26,6 +28,28 @@ def test_the_findings_are_the_same_on_a_devices_thread(pattern, has_device_threa
         assert [each["line"] for each in found] == marked(path, "BLOAT"), path.name
         if path.stem == "bloat_offloaded_activations":
             assert found[0]["kept_bytes"] == 100 * 256 * (256 + 256 + 1) * 4
+
+
+THREE_STEPS = """\
+import ctypes, torch
+model, kept = torch.nn.Linear(8, 1), []
+torch.compile(lambda x: x + 1, backend="eager")(torch.ones(1))
+for _ in range(3):
+    total = 0
+    for _ in range(24):
+        total = total + model(torch.randn(4, 8)).sum()
+    total.backward()
+    {}
+"""
+
+
+@pytest.mark.parametrize(
+    ("keeping", "holders"),
+    [("kept.append(total)", ["kept"]), ("ctypes.pythonapi.Py_IncRef(ctypes.py_object(total))", [])],
+)
+def test_three_graphs_that_a_compiler_may_hold_are_no_growth(keeping, holders, python):
+    _, document = watch(python, write("job.py", THREE_STEPS.format(keeping)))
+    assert [each["holder"]["path"] for each in errors(document)] == holders
 
 
 SHARDED = """\
