@@ -17,8 +17,6 @@ pytestmark = pytest.mark.torch
 def test_the_findings_are_the_same_on_a_devices_thread(pattern, has_device_thread, python):
     """PyTorch refuses a backward pass in a child that was forked after that thread began."""
     paths = [path for path in corpus(pattern) if "fork" not in path.read_text()]
-    if not (libtorch.torch_of(python) / "accelerator").exists():  # as before 2.6
-        paths = [path for path in paths if "torch.accelerator" not in path.read_text()]
     copies = disguised(path.read_text() for path in paths)
     env = libtorch.on_device_thread(python) if has_device_thread else {}
     _, document = watch(python, counter("count_autograd_nodes.py"), *copies, env=env)
