@@ -1,13 +1,11 @@
 #include "probes/recorder/finalize.h"
 
-#include "probes/base/guest.h"
 #include "probes/base/handles.h"
 #include "probes/recorder/job.h"
 #include "probes/spool/job_config.h"
 
 /* From a graph's key to one more than its runs. Racing runs may count as one, which only delays. */
 static gb_handles graphs;
-static GB_HOT_DATA _Atomic bool has_graphs;
 
 static uint64_t allowed_runs(void)
 {
@@ -16,15 +14,13 @@ static uint64_t allowed_runs(void)
 
 void gb_finalize_open(uint64_t graph)
 {
-    if (allowed_runs() == 0)
-        return;
-    has_graphs = true;
-    gb_handles_put(&graphs, (void *)graph, (void *)1);
+    if (allowed_runs() > 0)
+        gb_handles_put(&graphs, (void *)graph, (void *)1);
 }
 
-GB_HOT void gb_finalize_count_run(uint64_t graph)
+void gb_finalize_count_run(uint64_t graph)
 {
-    uintptr_t counted = has_graphs ? (uintptr_t)gb_handles_get(&graphs, (void *)graph) : 0;
+    uintptr_t counted = allowed_runs() > 0 ? (uintptr_t)gb_handles_get(&graphs, (void *)graph) : 0;
     if (counted > 0 && counted <= allowed_runs())
         gb_handles_put(&graphs, (void *)graph, (void *)(counted + 1));
 }
